@@ -1,0 +1,48 @@
+"""Array types. Kernels compile once per type, so every index array is int64."""
+
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Array = NDArray[Any]
+Bools = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+Codes = NDArray[np.int32]
+Floats = NDArray[np.float32]
+Int8s = NDArray[np.int8]
+Int16s = NDArray[np.int16]
+Ints = NDArray[np.int64]
+
+CACHE_LINE = 64
+
+
+def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    """An empty array that starts on a cache line, so that no vector load straddles two."""
+    memory = np.empty(prod(shape) * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % CACHE_LINE)
+
+
+def aligned_copy(array: Array) -> Array:
+    copy = aligned(array.shape, array.dtype)
+    copy[...] = array
+    return copy
+
+
+def bounds_of(lengths: Array) -> Ints:
+    """Where each of consecutive runs starts, and where the last one ends."""
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.add.accumulate(lengths, out=bounds[1:])
+    return bounds
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """`range(start, start + length)` for each pair, end to end."""
+    bounds = bounds_of(lengths)
+    return np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], lengths)
+
+
+def owners(bounds: Ints) -> Ints:
+    """For each item, the run that it lies in."""
+    return np.repeat(np.arange(len(bounds) - 1), bounds[1:] - bounds[:-1])

@@ -1,0 +1,1 @@
+"""Annotated text: columns in arrays, views over them, and their CoNLL-U form."""

@@ -1,0 +1,177 @@
+"""CoNLL-U as a table. Cells point into the file's own bytes, so they are written back unchanged."""
+
+import numpy as np
+
+from udlite.arrays import Bytes, Ints
+from udlite.document.table import NO_HEAD, Extras, Table
+from udlite.errors import InputError, LimitError
+from udlite.jit import helper, kernel
+from udlite.limits import MAX_SENTENCE_WORDS, MAX_TOKEN_CHARACTERS
+from udlite.text.strings import NEWLINE, UNDERSCORE, Strings, as_array, copy_bytes, encode
+
+NAMES = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+ID, FORM, HEAD, COLUMNS = 0, 1, 6, 10
+TAB, SPACE, HASH, DASH, DOT, ZERO = b"\t #-.0"
+
+FINE, COLUMN_COUNT, EMPTY_CELL, BAD_ID, BAD_RANGE, BAD_HEAD, STRAY_COMMENT, NO_WORDS = range(8)
+
+
+def read_conllu(text: str, name: str = "<conllu>", first_line: int = 1) -> Table:
+    """Read whole sentences. `name` and `first_line` place the text for error messages."""
+    text = text.removeprefix("\ufeff")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    data = as_array(encode(text) + b"\n\n")
+    room = np.count_nonzero(data == NEWLINE)
+    cells = np.empty((COLUMNS, room, 2), np.int64)
+    heads, numbers, bounds = np.empty((3, room), np.int64)
+    comments, extra_spans = np.empty((2, room, 2), np.int64)
+    places = np.empty((3, room), np.int64)
+    fault, line, words, sentences, extras = _scan(
+        data, cells, heads, numbers, bounds, comments, places, extra_spans
+    )
+    if fault:
+        cause = _describe(fault, text.split("\n", line + 1)[line], words - bounds[sentences])
+        raise InputError(f"{name}, line {first_line + line}: {cause}")
+    form, lemma, upos, xpos, feats, _, deprel, deps, misc = (
+        Strings(data, cells[column, :words]) for column in range(FORM, COLUMNS)
+    )
+    sentence, after, covers = places[:, :extras].copy()
+    table = Table(
+        *(bounds[: sentences + 1], Strings(data, comments[:sentences])),
+        *(form, lemma, upos, xpos, feats, heads[:words], deprel, deps, misc),
+        Extras(sentence, after, covers, Strings(data, extra_spans[:extras])),
+        line_numbers=numbers[:words] + first_line,
+    )
+    check_limits(table, name)
+    return table
+
+
+def check_limits(table: Table, name: str) -> None:
+    """Refuse given sentences and words that are past udlite's limits."""
+
+    def refuse(word: int, what: str) -> LimitError:
+        line = "" if table.line_numbers is None else f", line {table.line_numbers[word]}"
+        return LimitError(f"{name}{line}: {what}")
+
+    for first in table.bounds[:-1][table.lengths > MAX_SENTENCE_WORDS]:
+        raise refuse(first, f"a sentence has more than {MAX_SENTENCE_WORDS:,} words")
+    for word in (table.form.lengths > MAX_TOKEN_CHARACTERS).nonzero()[0]:
+        if len(table.form.item(word)) > MAX_TOKEN_CHARACTERS:
+            raise refuse(word, f"a word has more than {MAX_TOKEN_CHARACTERS:,} characters")
+
+
+def _describe(fault: int, line: str, n_words: int) -> str:
+    cells = [cell[:40] for cell in line.split("\t")]
+    if fault == COLUMN_COUNT:
+        return f"expected 10 columns with tabs between them, found {len(cells)}"
+    if fault == EMPTY_CELL:
+        return f"{NAMES[cells.index('')]} is empty; write _ for no value"
+    if fault == BAD_ID:
+        hint = "; is a blank line missing?" if cells[ID] == "1" else ""
+        return f"expected ID {n_words + 1}, found {cells[ID]!r}{hint}"
+    if fault == BAD_RANGE:
+        return f"the range {cells[ID]!r} does not match the words that follow it"
+    if fault == BAD_HEAD:
+        return f"HEAD {cells[HEAD]!r} is not 0, _ or the ID of a word in this sentence"
+    if fault == STRAY_COMMENT:
+        return "a comment stands inside a sentence; is a blank line missing?"
+    return "no word follows this line"
+
+
+@helper
+def _number(data: Bytes, at: int) -> tuple[int, int]:
+    """The decimal number at `at`, or -1, and where it ends."""
+    start, value = at, 0
+    while ZERO <= data[at] < ZERO + 10 and at < start + 9:
+        value = value * 10 + data[at] - ZERO
+        at += 1
+    padded = data[start] == ZERO and at > start + 1
+    return -1 if at == start or padded else value, at
+
+
+@kernel
+def _scan(
+    data: Bytes,  # ends with a blank line
+    cells: Ints,
+    heads: Ints,
+    numbers: Ints,
+    bounds: Ints,
+    comments: Ints,
+    places: Ints,
+    extra_spans: Ints,
+) -> tuple[int, int, int, int, int]:
+    """Fill the buffers. Returns a fault, its line, and the counts of words, sentences, extras."""
+    at = words = sentences = extras = covered = range_line = last_line = fault = 0
+    bounds[0] = comments[0, 0] = comments[0, 1] = 0
+    line, is_open = -1, False
+    while at < len(data) and not fault:
+        line += 1
+        start = cells[0, words, 0] = at
+        tabs, has_empty = 0, False
+        while True:
+            while data[at] > NEWLINE:
+                at += 1
+            if data[at] >= TAB and tabs < COLUMNS:
+                has_empty |= cells[tabs, words, 0] == at
+                cells[tabs, words, 1] = at
+                cells[(tabs + 1) % COLUMNS, words, 0] = at + 1
+            if data[at] == NEWLINE:
+                break
+            tabs += data[at] == TAB
+            at += 1
+        end, at, visible = at, at + 1, start
+        while data[visible] == SPACE or data[visible] == TAB:
+            visible += 1
+        count = words - bounds[sentences]
+
+        if visible == end:
+            if is_open:
+                if count == 0:
+                    fault, line = NO_WORDS, last_line
+                elif covered > count:
+                    fault, line = BAD_RANGE, range_line
+                for word in range(bounds[sentences], words):
+                    if heads[word] > count and not fault:
+                        fault, line = BAD_HEAD, numbers[word]
+                sentences += 1
+                bounds[sentences], covered, is_open = words, 0, False
+                comments[sentences, 0] = comments[sentences, 1] = at
+            continue
+        last_line = line
+        if data[start] == HASH:
+            fault = STRAY_COMMENT if is_open else FINE
+            # Moving the line up closes any blank lines among the comments.
+            comments[sentences, 1] = copy_bytes(data, start, at, data, comments[sentences, 1])
+            continue
+
+        is_open = True
+        first, stop = _number(data, start)
+        if tabs != COLUMNS - 1 or has_empty:
+            fault = COLUMN_COUNT if tabs != COLUMNS - 1 else EMPTY_CELL
+        elif data[stop] == TAB:
+            head, stop = _number(data, cells[HEAD, words, 0])
+            if stop == cells[HEAD, words, 0] and data[stop] == UNDERSCORE:
+                head, stop = NO_HEAD, stop + 1
+            elif head < 0:
+                fault = BAD_HEAD
+            if first != count + 1 or data[stop] != TAB:
+                fault = BAD_ID if first != count + 1 else BAD_HEAD
+            heads[words], numbers[words] = head, line
+            words += fault == FINE
+        else:
+            mark = data[stop]
+            last, stop = _number(data, stop + 1)
+            if data[stop] != TAB or last < 1 or not (mark == DASH or (mark, first) == (DOT, count)):
+                fault = BAD_ID
+            elif mark == DASH:
+                if first != count + 1 or last <= first or covered > count:
+                    fault = BAD_RANGE
+                covered, range_line = last, line
+            places[0, extras], places[1, extras] = sentences, count
+            places[2, extras] = last - count if mark == DASH else 0
+            extra_spans[extras, 0], extra_spans[extras, 1] = start, end
+            extras += 1
+    if not fault and comments[sentences, 1] > comments[sentences, 0]:
+        fault, line = NO_WORDS, last_line
+    return fault, line, words, sentences, extras

@@ -1,0 +1,10 @@
+"""What udlite refuses, set well above real use, and where it cuts raw text."""
+
+MAX_SENTENCE_WORDS = 200_000  # in a given sentence
+MAX_TOKEN_CHARACTERS = 4_000_000
+MAX_TAGS = 10_000  # distinct UPOS, XPOS and FEATS triples in training
+MAX_RELATIONS = 1_000
+MAX_MODEL_BYTES = 1 << 30  # unpacked
+MAX_BEAM = 64
+
+LONGEST_RAW_SENTENCE = 500  # tokens; raw text is cut here if no sentence end comes

@@ -1,0 +1,25 @@
+"""What a caller may choose for one run of the pipeline."""
+
+from dataclasses import dataclass
+
+from udlite.errors import UsageError
+from udlite.limits import MAX_BEAM
+
+STAGES = ("tokenize", "tag", "parse")
+
+
+@dataclass(frozen=True)
+class Options:
+    stage: str = "parse"  # the last stage to run
+    beam: int = 5
+    joint: bool = False  # let the parser settle doubtful sentence ends
+    ranges: bool = False  # write TokenRange in MISC
+    confidence: bool = False  # write Confidence in MISC
+
+    def __post_init__(self) -> None:
+        if self.stage not in STAGES:
+            raise UsageError(f"the stage is one of {', '.join(STAGES)}, not {self.stage!r}")
+        if not isinstance(self.beam, int) or not 1 <= self.beam <= MAX_BEAM:
+            raise UsageError(f"the beam width is from 1 to {MAX_BEAM}, not {self.beam!r}")
+        if self.stage != "parse" and (self.joint or self.confidence):
+            raise UsageError("joint segmentation and confidence need the parser")

@@ -1,0 +1,1 @@
+"""Unicode, columns of strings, hashing, and what a word's spelling tells."""
