@@ -1,0 +1,5 @@
+import sys
+
+from udlite.cli import main
+
+sys.exit(main())
