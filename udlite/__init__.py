@@ -7,6 +7,8 @@ from udlite.errors import InputError, LimitError, ModelError, UdliteError, Usage
 
 if TYPE_CHECKING:
     from udlite.document.views import Document, Sentence, Token, Word
+    from udlite.evaluation.metrics import evaluate
+    from udlite.evaluation.models import evaluate_model
 
 __version__ = "1.0.0"
 __all__ = [
@@ -19,6 +21,8 @@ __all__ = [
     "UdliteError",
     "UsageError",
     "Word",
+    "evaluate",
+    "evaluate_model",
 ]
 
 # Imported on first use, so that `udlite --help` does not wait for numba.
@@ -27,6 +31,8 @@ _HOMES = {
     "Sentence": "udlite.document.views",
     "Token": "udlite.document.views",
     "Word": "udlite.document.views",
+    "evaluate": "udlite.evaluation.metrics",
+    "evaluate_model": "udlite.evaluation.models",
 }
 
 

@@ -1,0 +1,1 @@
+"""Scores of annotation against a gold standard."""
