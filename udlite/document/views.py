@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from udlite.document import interop
 from udlite.document.batch import Opens, add_headers, table_of_words
 from udlite.document.cells import Cells
 from udlite.document.reader import check_limits, read_conllu
@@ -198,6 +199,9 @@ class Sentence:
     def __repr__(self) -> str:
         return f"Sentence({_shorten(self.text)!r}, words={len(self)})"
 
+    def _repr_html_(self) -> str | None:
+        return interop.to_notebook([self])
+
 
 class Document:
     """An annotated text. Documents never change: each stage returns a new one."""
@@ -222,6 +226,11 @@ class Document:
         count = table.n_sentences
         opens = np.where(np.arange(count), Opens.SENTENCE, Opens.DOCUMENT)
         return cls.from_table(add_headers(table, opens, {}, np.arange(1, count + 1)))
+
+    @classmethod
+    def from_tokenlists(cls, sentences: Iterable[Any]) -> "Document":
+        """Sentences as the `conllu` package holds them."""
+        return cls.from_table(interop.read_tokenlists(sentences))
 
     @cached_property
     def table(self) -> Table:
@@ -258,6 +267,18 @@ class Document:
     def to_conllu(self) -> str:
         return write_conllu(self.table).decode()
 
+    def to_tokenlists(self) -> Any:
+        """A `conllu.SentenceList`."""
+        return interop.to_tokenlists(self)
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with a row for each word."""
+        return interop.to_pandas(self.table)
+
+    def to_spacy(self, vocab: Any = None) -> Any:
+        """A spaCy `Doc`. Pass `nlp.vocab` to use it with a spaCy pipeline or matcher."""
+        return interop.to_spacy(self, vocab)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Document.from_table, (join_tables([self.table]), self._text)
 
@@ -274,6 +295,9 @@ class Document:
     def __repr__(self) -> str:
         text = _shorten(self.text)
         return f"Document({text!r}, sentences={len(self._sentences)}, words={len(self)})"
+
+    def _repr_html_(self) -> str | None:
+        return interop.to_notebook(self.sentences)
 
 
 def _words(cells: Cells, start: int, stop: int) -> list[Word]:

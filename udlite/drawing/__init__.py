@@ -1,0 +1,1 @@
+"""Dependency trees as SVG and as terminal text, drawn from plain lists."""
