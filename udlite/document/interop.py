@@ -82,7 +82,7 @@ def to_spacy(document: "Document", vocab: Any = None) -> Any:
     else:
         opens = (bool(word and word.id == 1 and word != document.words[0]) for word in words)
         columns["sent_starts"] = [is_first or not place for place, is_first in enumerate(opens)]
-    vocab = spacy.vocab.Vocab() if vocab is None else vocab
+    vocab = spacy.blank("xx").vocab if vocab is None else vocab
     return spacy.tokens.Doc(vocab, texts, spaces, **columns)
 
 

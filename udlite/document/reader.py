@@ -37,9 +37,11 @@ def read_conllu(text: str, name: str = "<conllu>", first_line: int = 1) -> Table
         Strings(data, cells[column, :words]) for column in range(FORM, COLUMNS)
     )
     sentence, after, covers = places[:, :extras].copy()
+    columns = form, lemma, upos, xpos, feats, heads[:words], deprel, deps, misc
     table = Table(
-        *(bounds[: sentences + 1], Strings(data, comments[:sentences])),
-        *(form, lemma, upos, xpos, feats, heads[:words], deprel, deps, misc),
+        bounds[: sentences + 1],
+        Strings(data, comments[:sentences]),
+        *columns,
         Extras(sentence, after, covers, Strings(data, extra_spans[:extras])),
         line_numbers=numbers[:words] + first_line,
     )
@@ -56,7 +58,7 @@ def check_limits(table: Table, name: str) -> None:
 
     for first in table.bounds[:-1][table.lengths > MAX_SENTENCE_WORDS]:
         raise refuse(first, f"a sentence has more than {MAX_SENTENCE_WORDS:,} words")
-    for word in (table.form.lengths > MAX_TOKEN_CHARACTERS).nonzero()[0]:
+    for word in (table.form.lengths > MAX_TOKEN_CHARACTERS).nonzero()[0].tolist():
         if len(table.form.item(word)) > MAX_TOKEN_CHARACTERS:
             raise refuse(word, f"a word has more than {MAX_TOKEN_CHARACTERS:,} characters")
 

@@ -216,12 +216,14 @@ class Document:
 
     @classmethod
     def from_conllu(cls, text: str) -> "Document":
+        if not isinstance(text, str):
+            raise InputError(f"from_conllu takes the file's text, not {type(text).__name__}")
         return cls.from_table(read_conllu(text))
 
     @classmethod
     def from_words(cls, sentences: Iterable[Iterable[str]]) -> "Document":
         """Sentences that are already split into words."""
-        table = table_of_words([_clean_words(sentence) for sentence in sentences])
+        table = table_of_words([_clean_words(sentence) for sentence in _listed(sentences)])
         check_limits(table, "from_words")
         count = table.n_sentences
         opens = np.where(np.arange(count), Opens.SENTENCE, Opens.DOCUMENT)
@@ -313,14 +315,22 @@ def _shorten(text: str, width: int = 60) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
+_WORDS_USAGE = (
+    "from_words takes a list of sentences, each a list of strings: "
+    'Document.from_words([["Otters", "swim", "."]])'
+)
+
+
+def _listed(items: Iterable[Any]) -> list[Any]:
+    if isinstance(items, str) or not isinstance(items, Iterable):
+        raise InputError(_WORDS_USAGE)
+    return list(items)
+
+
 def _clean_words(sentence: Iterable[str]) -> list[str]:
-    is_list = isinstance(sentence, Iterable) and not isinstance(sentence, str)
-    words = list(sentence) if is_list else []
-    if not is_list or not all(isinstance(word, str) for word in words):
-        raise InputError(
-            "from_words takes a list of sentences, each a list of strings: "
-            'Document.from_words([["Otters", "swim", "."]])'
-        )
+    words = _listed(sentence)
+    if not all(isinstance(word, str) for word in words):
+        raise InputError(_WORDS_USAGE)
     words = [unicodedata.normalize("NFC", " ".join(word.split())) for word in words]
     if not words or not all(words):
         raise InputError("from_words got an empty sentence or an empty word")

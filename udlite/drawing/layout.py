@@ -82,7 +82,7 @@ def lay_out(widths: Sequence[float], heads: dict[int, int], labels: dict[int, fl
 
 
 def _place_label(posts: list[float], width: float) -> float:
-    """The spot nearest an arc's middle that no leg of a taller arc runs through, if there is one."""
+    """The spot nearest an arc's middle that no leg of a taller arc runs through, if any."""
     middle, half = (posts[0] + posts[-1]) / 2, width / 2 + 2
     gaps = (gap for gap in pairwise(posts) if gap[1] - gap[0] >= 2 * half)
     spots = (min(max(middle, left + half), right - half) for left, right in gaps)
