@@ -122,7 +122,8 @@ def _features(word: "Word") -> str:
 
 
 def read_tokenlists(sentences: Iterable[Any]) -> Table:
-    conllu = require("conllu", "from_tokenlists")
+    import conllu
+
     blocks = []
     for sentence in sentences:
         if not isinstance(sentence, conllu.TokenList):
@@ -139,4 +140,6 @@ def read_tokenlists(sentences: Iterable[Any]) -> Table:
 
 
 def to_tokenlists(document: "Document") -> Any:
-    return require("conllu", "to_tokenlists").parse(document.to_conllu())
+    import conllu
+
+    return conllu.parse(document.to_conllu())
