@@ -2,6 +2,7 @@
 
 MAX_SENTENCE_WORDS = 200_000  # in a given sentence
 MAX_TOKEN_CHARACTERS = 4_000_000
+MAX_RECORD_CHARACTERS = 32_000_000  # in a row of a table, a line of JSON or a given sentence
 MAX_TAGS = 10_000  # distinct UPOS, XPOS and FEATS triples in training
 MAX_RELATIONS = 1_000
 MAX_MODEL_BYTES = 1 << 30  # unpacked

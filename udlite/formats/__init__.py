@@ -1,1 +1,126 @@
-"""One module per format."""
+"""Files in every format: readers give items for `Pipeline.stream`, writers take its batches.
+
+A reader is `read(source: Source) -> Iterator[Item]`. A writer is
+`write(batches: Iterable[Batch]) -> Iterator[bytes]`, with a chunk as soon as a batch arrives.
+Each is imported when first used.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
+
+from udlite.errors import UsageError
+from udlite.files import PathLike
+from udlite.formats.compression import save, uncompressed_name
+from udlite.formats.source import Source, decode, file_chunks, stream_chunks, string_chunks
+
+if TYPE_CHECKING:
+    from udlite.document.batch import Batch, Passage
+    from udlite.document.table import Table
+
+__all__ = ["base_name", "extension_of", "format_of", "read", "read_string", "save", "write"]
+
+Item: TypeAlias = "Passage | Table | None"  # None: the input is idle
+
+READERS = {
+    "text": "text.read_text",
+    "lines": "text.read_lines",
+    "conllu": "conllu.read",
+    "horizontal": "words.read_horizontal",
+    "vertical": "words.read_vertical",
+    "jsonl": "jsonl.read",
+    "csv": "records.read_csv",
+    "tsv": "records.read_tsv",
+}
+WRITERS = {
+    "text": "text.write_text",
+    "lines": "text.write_lines",
+    "conllu": "conllu.write",
+    "horizontal": "words.write_horizontal",
+    "vertical": "words.write_vertical",
+    "jsonl": "jsonl.write",
+    "csv": "rows.write_csv",
+    "tsv": "rows.write_tsv",
+    "vrt": "vrt.write",
+    "epe": "epe.write",
+    "matxin": "matxin.write",
+    "tree": "tree.write",
+    "html": "html.write",
+}
+_OTHER_EXTENSIONS = {
+    "txt": "text",
+    "conll": "conllu",
+    "json": "jsonl",
+    "ndjson": "jsonl",
+    "tab": "tsv",
+    "vert": "vrt",
+    "htm": "html",
+}
+
+
+def format_of(path: PathLike) -> str | None:
+    """The format that a file's extension names, looking past `.gz`, `.bz2` and `.xz`."""
+    extension = Path(uncompressed_name(path)).suffix[1:].lower()
+    return extension if extension in WRITERS else _OTHER_EXTENSIONS.get(extension)
+
+
+def extension_of(format: str) -> str:
+    return ".txt" if format == "text" else f".{format}"
+
+
+def base_name(path: PathLike) -> str:
+    """`news` for `corpus/news.txt.gz`."""
+    return Path(uncompressed_name(path)).stem
+
+
+def open_source(
+    file: PathLike | BinaryIO,
+    encoding: str = "utf-8",
+    advance: Callable[[int], object] | None = None,
+    **fields: str | None,
+) -> Source:
+    """A path or stream as text. `advance` is told each number of bytes taken from a path."""
+    if isinstance(file, str | os.PathLike):
+        name, chunks = os.fspath(file), file_chunks(file, advance)
+    else:
+        name, chunks = str(getattr(file, "name", "<input>")), stream_chunks(file)
+    return Source(decode(chunks, encoding, name), name, **fields)
+
+
+def read(file: PathLike | BinaryIO, format: str | None = None, **options: Any) -> Iterator[Item]:
+    """The items of a file, lazily. With no format, go by its extension and then by its start.
+
+    The options are `open_source`'s, and `id`, `text_column` and `id_column` (see `Source`).
+    """
+    source = open_source(file, **options)
+    if format is None:
+        format = format_of(source.name)
+        if format == "text" or format not in READERS:
+            return _function("text.read_text_or_conllu")(source)
+    return reader(format)(source)
+
+
+def read_string(text: str, format: str = "text", **fields: str | None) -> Iterator[Item]:
+    return reader(format)(Source(string_chunks(text), "<input>", **fields))
+
+
+def write(batches: Iterable[Batch], format: str = "conllu") -> Iterator[bytes]:
+    """Chunks that join into the file. `save` puts them on disk."""
+    if format not in WRITERS:
+        raise UsageError(f"the output format is one of {', '.join(WRITERS)}, not {format!r}")
+    return _function(WRITERS[format])(batches)
+
+
+def reader(format: str) -> Callable[[Source], Iterator[Item]]:
+    if format not in READERS:
+        raise UsageError(f"the input format is one of {', '.join(READERS)}, not {format!r}")
+    return _function(READERS[format])
+
+
+def _function(name: str) -> Any:
+    module, function = name.split(".")
+    return getattr(import_module(f"udlite.formats.{module}"), function)

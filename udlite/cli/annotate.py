@@ -1,0 +1,55 @@
+"""`udlite tokenize`, `udlite tag` and `udlite parse`."""
+
+import argparse
+import logging
+import os
+
+import udlite
+from udlite.cli import streams
+from udlite.options import Options
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def all_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):  # which heeds a container's or a scheduler's share
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    streams.add_file_options(parser)
+    add_model_options(parser)
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-m", "--model", default="en", metavar="NAME|PATH", help="default: the bundled en")
+    add("-j", "--jobs", type=positive, metavar="N", help="threads; default: all cores")
+    add("--ranges", action="store_true", help="write each token's TokenRange in MISC")
+    add("--lexicon", metavar="FILE", help="your own analyses: FORM, LEMMA, UPOS, XPOS, FEATS")
+    add(
+        "--beam",
+        type=positive,
+        default=Options.beam,
+        metavar="N",
+        help=f"the parser's beam width; default: {Options.beam}",
+    )
+    add("--joint", action="store_true", help="let the parser settle doubtful sentence ends")
+    add("--confidence", action="store_true", help="write each head's probability in MISC")
+
+
+def run(args: argparse.Namespace) -> None:
+    options = Options(args.command, args.beam, args.joint, args.ranges, args.confidence)
+    jobs = streams.plan(args.files, args.output, also_read=(args.model, args.lexicon))
+    if not args.output_format and streams.output_format(args, jobs[0]) == "text":
+        logging.getLogger("udlite").warning(
+            "by its extension, %s gets plain text; add --to conllu for the annotation", args.output
+        )
+    nlp = udlite.load(args.model, lexicon=args.lexicon)
+    threads = args.jobs or all_cores()
+    streams.run_jobs(args, jobs, lambda items, _: nlp.stream(items, options, threads))

@@ -1,0 +1,173 @@
+"""Input as chunks of text, in flat memory. A None among them says that a pipe has gone idle."""
+
+import codecs
+import io
+import os
+import re
+import select
+import stat
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import BinaryIO, NamedTuple
+
+from udlite.errors import InputError, LimitError, UsageError
+from udlite.files import PathLike
+from udlite.formats.compression import DAMAGE, through_codec
+from udlite.limits import MAX_RECORD_CHARACTERS
+
+CHUNK = 160_000  # bytes: about 30,000 words of prose
+PATIENCE = 0.02  # seconds spent waiting for a chunk to fill before the input counts as idle
+BYTE_ORDER_MARK = "\ufeff"
+
+
+class Source(NamedTuple):
+    chunks: Iterator[str | None]
+    name: str  # for messages
+    id: str | None = None  # of the document; an input needs one to share its output with others
+    text_column: str | None = None  # in csv, tsv and jsonl, if not `text`
+    id_column: str | None = None  # likewise, if not `id`
+
+    def error(self, line: int, cause: str) -> InputError:
+        return InputError(f"{self.name}, line {line}: {cause}")
+
+    def check_size(self, line: int, size: int, unit: str) -> None:
+        if size > MAX_RECORD_CHARACTERS:
+            cause = f"{unit} has more than {MAX_RECORD_CHARACTERS:,} characters"
+            raise LimitError(str(self.error(line, cause)))
+
+
+class Block(NamedTuple):
+    text: str  # whole lines, each ending in LF
+    line: int  # the number of the first
+
+
+def file_chunks(path: PathLike, advance: Callable[[int], object] | None) -> Iterator[bytes | None]:
+    with open(path, "rb") as file, through_codec(file, path, "rb") as plain:
+        position = 0
+        try:
+            for chunk in stream_chunks(plain):
+                if advance and file.seekable():
+                    advance(file.tell() - position)
+                    position = file.tell()
+                yield chunk
+        except DAMAGE as error:
+            cause = error if plain is file else f"damaged, or not compressed that way ({error})"
+            raise InputError(f"{path}: {cause}") from None
+
+
+def stream_chunks(stream: BinaryIO) -> Iterator[bytes | None]:
+    if isinstance(stream, io.BufferedReader) and not stat.S_ISREG(
+        os.fstat(stream.fileno()).st_mode
+    ):
+        return _pipe_chunks(stream)
+    return iter(lambda: stream.read(CHUNK), b"")
+
+
+def _pipe_chunks(pipe: io.BufferedReader) -> Iterator[bytes | None]:
+    chunk, deadline = bytearray(), 0.0
+    while data := pipe.read1(CHUNK):
+        if not chunk:
+            deadline = time.monotonic() + PATIENCE
+        chunk += data
+        is_idle = not _has_more(pipe, deadline - time.monotonic())
+        if is_idle or len(chunk) >= CHUNK:
+            yield bytes(chunk)
+            chunk.clear()
+        if is_idle:
+            yield None
+    yield bytes(chunk)
+
+
+def _has_more(pipe: io.BufferedReader, seconds: float) -> bool:
+    # Windows can wait only on sockets.
+    return os.name != "nt" and bool(select.select([pipe], [], [], max(seconds, 0))[0])
+
+
+def decode(chunks: Iterable[bytes | None], encoding: str, name: str) -> Iterator[str | None]:
+    """The text, without a byte-order mark."""
+    try:
+        "a".encode(encoding)  # also refuses codecs that are not for text, such as hex
+    except (LookupError, UnicodeError):
+        raise UsageError(f"there is no text encoding called {encoding!r}") from None
+    decoder = codecs.getincrementaldecoder(encoding)()
+    line, mark = 1, BYTE_ORDER_MARK
+    try:
+        for chunk in chunks:
+            if chunk is None:
+                yield None
+            elif text := decoder.decode(chunk):
+                yield text.removeprefix(mark)
+                line, mark = line + text.count("\n"), ""
+        yield decoder.decode(b"", final=True)
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            line += error.object.count(b"\n", 0, error.start)
+        raise InputError(
+            f"{name}, line {line}: this is not {encoding.upper()} text; "
+            "name its encoding with --encoding, such as cp1252, latin-1 or utf-16"
+        ) from None
+
+
+def string_chunks(text: str) -> Iterator[str | None]:
+    text = text.removeprefix(BYTE_ORDER_MARK)
+    return (text[start : start + CHUNK] for start in range(0, len(text), CHUNK))
+
+
+def whole_lines(source: Source) -> Iterator[Block | None]:
+    """Cut the text at line ends of any kind, and make them all LF."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    rest: list[str] = []
+    line, size = 1, 0
+    for chunk in source.chunks:
+        if chunk is None:
+            yield None
+            continue
+        lines, newline, tail = newlines.decode(chunk).rpartition("\n")
+        if newline:
+            text = "".join([*rest, lines, newline])
+            yield Block(text, line)
+            rest, line, size = [], line + text.count("\n"), 0
+        rest.append(tail)
+        size += len(tail)
+        source.check_size(line, size, "a line")
+    if text := "".join(rest) + newlines.decode("", final=True):
+        yield Block(text.removesuffix("\n") + "\n", line)
+
+
+def numbered_lines(source: Source) -> Iterator[tuple[int, str] | None]:
+    """Each line, without its end."""
+    for block in whole_lines(source):
+        if block is None:
+            yield None
+        else:
+            yield from enumerate(block.text[:-1].split("\n"), block.line)
+
+
+def whole_sentences(source: Source, ending: str, size: int) -> Iterator[Block | None]:
+    """Cut the text after `ending`, a pattern of two lines, into blocks of about `size`."""
+    up_to_last_ending = re.compile(rf"(?s:.*)^{ending}", re.MULTILINE)
+    complete: list[str] = []
+    rest: list[str] = []
+    line, previous = 1, ""
+    n_complete = n_rest = 0
+    rest_line = 1
+    for block in whole_lines(source):
+        if block:
+            text = block.text
+            if match := up_to_last_ending.match(previous + text):
+                cut = match.end() - len(previous)
+                complete += *rest, text[:cut]
+                n_complete += n_rest + cut
+                rest, n_rest = [], 0
+                rest_line, text = block.line + text.count("\n", 0, cut), text[cut:]
+            rest.append(text)
+            n_rest += len(text)
+            source.check_size(rest_line, n_rest, "a sentence (is a blank line missing?)")
+            previous = text[text.rfind("\n", 0, -1) + 1 :]
+        if complete and (block is None or n_complete >= size):
+            yield Block("".join(complete), line)
+            complete, n_complete, line = [], 0, rest_line
+        if block is None:
+            yield None
+    if text := "".join(complete + rest):
+        yield Block(text, line)
