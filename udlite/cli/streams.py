@@ -32,18 +32,23 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
     add("files", nargs="*", metavar="FILE", help="default: standard input; may be .gz, .bz2, .xz")
     add("-o", "--output", metavar="PATH", help="{} stands for each input's base name")
     add(
-        "--from",
-        dest="input_format",
-        metavar="FORMAT",
-        choices=formats.READERS,
-        help=f"{', '.join(formats.READERS)}; default: by extension, or else text or conllu",
-    )
-    add(
         "--to",
         dest="output_format",
         metavar="FORMAT",
         choices=formats.WRITERS,
         help=f"{', '.join(formats.WRITERS)}; default: by extension, or else conllu",
+    )
+    add_reading_options(parser)
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--from",
+        dest="input_format",
+        metavar="FORMAT",
+        choices=formats.READERS,
+        help=f"{', '.join(formats.READERS)}; default: by extension, or else text or conllu",
     )
     add("--encoding", default="utf-8", metavar="NAME", help="of the input; default: utf-8")
     add("--text-column", metavar="NAME", help="in csv, tsv and jsonl input; default: text")
