@@ -96,7 +96,9 @@ def _fingerprints(layout: Layout) -> Array:
     """
     table, sizes = layout.table, np.diff(layout.token_words)
     within = np.arange(table.n_words) - layout.token_words[:-1].repeat(sizes)
-    starts = np.append((layout.token_ends[:-1].repeat(sizes) << 20) + within, len(layout.text) << 20)
+    starts = np.append(
+        (layout.token_ends[:-1].repeat(sizes) << 20) + within, len(layout.text) << 20
+    )
     sums = np.append(np.diff(_scramble(starts)), np.uint64(0))  # the last is above every root
     ancestors = np.append(table.parents(), -1)
     for _ in range(int(table.lengths.max(initial=0)).bit_length()):  # twice as deep each time

@@ -1,17 +1,18 @@
 """The metrics of the CoNLL 2018 shared task (Zeman et al. 2018)."""
 
+import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from udlite import formats
 from udlite.arrays import Bools, Ints
-from udlite.document.reader import read_conllu
-from udlite.document.table import NO_HEAD, Table
+from udlite.document.table import NO_HEAD, Table, join_tables
 from udlite.document.views import Document
+from udlite.errors import UsageError
 from udlite.evaluation.alignment import Layout, align
 from udlite.files import PathLike
 from udlite.text.strings import Strings
@@ -168,7 +169,10 @@ def as_table(annotation: Annotation) -> Table:
         return annotation
     if isinstance(annotation, Document):
         return annotation.table
-    return read_conllu(Path(annotation).read_text("utf-8"), str(annotation))
+    if not isinstance(annotation, str | os.PathLike) or "\n" in str(annotation):
+        raise UsageError("expected a path or a Document; Document.from_conllu reads a string")
+    items = formats.read(annotation, "conllu")
+    return join_tables([item for item in items if isinstance(item, Table)])
 
 
 def universal_relation(deprel: str) -> str:
