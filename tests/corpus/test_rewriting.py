@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from udlite import Document, UsageError
-from udlite.corpus import Change, Refuse, Rewriter, load_rules, rule
-from udlite.corpus.rewriting import Counts
+from udlite.corpus import Change, Refuse, load_rules, rule
+from udlite.corpus.rewriting import Counts, Rewriter
 from udlite.corpus.trees import are_trees
 
 SENTENCE = "Otters/NOUN/2/nsubj eat/VERB/0/root fish/NOUN/2/obj"

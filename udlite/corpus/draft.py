@@ -10,7 +10,7 @@ import numpy as np
 from udlite.corpus.rules import Change
 from udlite.corpus.trees import without_attribute
 from udlite.document.cells import Cells
-from udlite.document.table import NO_HEAD, Table
+from udlite.document.table import Table
 from udlite.document.views import Word
 from udlite.text.strings import Strings
 
@@ -95,7 +95,7 @@ class Draft(Cells):
                 rows[column].append(row)
         moved = rows.pop("head")
         head = table.head.copy()
-        head[moved] = [NO_HEAD if self.head[row] is None else self.head[row] for row in moved]
+        head[moved] = [self.get(row, "head") for row in moved]
         cells = {column: [self.get(row, column) or "_" for row in rows[column]] for column in rows}
         rows["misc"] = moved  # the confidence was in the old head
         cells["misc"] = [without_attribute(self.misc[row], "Confidence=") for row in moved]

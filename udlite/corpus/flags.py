@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from udlite.arrays import Array, Bools, Ints, owners
+from udlite.corpus.settings import MIN_CONFIDENCE
 from udlite.corpus.trees import are_trees, per_sentence, sift, with_notes
 from udlite.document.table import Table
 from udlite.errors import InputError
@@ -26,7 +27,6 @@ KINDS = (
     "missing-sibling",
     "low-confidence",
 )
-MIN_CONFIDENCE = 0.5
 
 # Treebanks have slips too, so neither "never" nor "always" is taken to the letter.
 NEVER = 0.001
@@ -51,7 +51,9 @@ class Company(NamedTuple):
         np.add.at(counts, (relations[words], others), 1)
         forbidden = counts <= NEVER * np.minimum.outer(uses, uses)
         forbidden[UNKNOWN] = forbidden[:, UNKNOWN] = False  # that has a flag of its own
-        return Company(forbidden, (counts >= ALWAYS * uses[:, None]) & (uses >= MIN_EVIDENCE)[:, None])
+        return Company(
+            forbidden, (counts >= ALWAYS * uses[:, None]) & (uses >= MIN_EVIDENCE)[:, None]
+        )
 
     def faults(self, relations: Ints, neighbours: Any) -> tuple[Bools, Bools]:
         """The words that have a forbidden neighbour, and those that lack an obligatory one."""

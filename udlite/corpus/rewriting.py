@@ -39,10 +39,12 @@ class Rewriter:
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.counts = {rule: Counts() for rule in rules}
+        self.sentences = 0
 
     def __call__(self, annotation: Annotation, gold: Annotation | None = None) -> Rewritten:
         """With `gold`, an annotation of the same text, fixes and breaks are counted too."""
         draft = Draft(as_table(annotation))
+        self.sentences += draft.table.n_sentences
         judge = None if gold is None else _Judge(as_table(gold), draft)
         reasons: dict[int, str] = {}
         hits: list[tuple[int, Counts, Sequence[int]]] = []

@@ -1,15 +1,19 @@
 """What a file of rewrite rules is made of, and how it is loaded."""
 
+from __future__ import annotations
+
 import runpy
 import traceback
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
-from udlite.document.views import Word
 from udlite.errors import UsageError
 from udlite.files import PathLike
+
+if TYPE_CHECKING:
+    from udlite.document.views import Word
 
 SHIPPED = {"corrections": "corrections.py", "stanford": "stanford.py"}
 SELECTORS = ("form", "lemma", "upos", "xpos", "deprel")
@@ -36,7 +40,7 @@ class Refuse:
     reason: str
 
 
-Function = Callable[[Word], Change | Refuse | Iterable[Change | Refuse] | None]
+Function = Callable[["Word"], Change | Refuse | Iterable[Change | Refuse] | None]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,22 @@
+"""Choices and their defaults, apart from the code that needs heavy imports."""
+
+from dataclasses import dataclass
+
+UNITS = ("token", "lemma", "subword")
+METHODS = ("skip-gram", "cbow")
+LOSSES = ("negative-sampling", "hierarchical-softmax")
+
+MIN_CONFIDENCE = 0.5  # a head that is less likely gets a flag
+
+
+@dataclass(frozen=True)
+class VectorSettings:
+    unit: str = UNITS[0]
+    method: str = METHODS[0]
+    loss: str = LOSSES[0]
+    dimensions: int = 100
+    window: int = 1  # narrow, so that words group by syntax rather than by topic
+    epochs: int = 10
+    min_count: int = 2
+    keep_case: bool = False
+    seed: int = 1
