@@ -96,7 +96,7 @@ def mapped(function: Callable[[str], str], column: Strings) -> Strings:
 def look_up(column: Strings, key: str, separator: str) -> tuple[Bools, Strings]:
     """In lists of items, find the first that starts with `key`, and give the rest of it.
 
-    A space in the key stands for any number of spaces.
+    A space in the key stands for any number of spaces. Spaces that end the item are left out.
     """
     found, spans = np.zeros(column.size, np.bool_), np.zeros((column.size, 2), np.int64)
     _look_up(column.data, column.spans, as_array(key.encode()), ord(separator), found, spans)
@@ -150,5 +150,7 @@ def _look_up(
             while at < end and data[at] != separator:
                 at += 1
             if matched == len(key):
+                while at > start and data[at - 1] == SPACE:
+                    at -= 1
                 found[row], values[row, 0], values[row, 1] = True, start, at
             at += 1

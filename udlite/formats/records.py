@@ -1,6 +1,7 @@
 """Tables of texts, as spreadsheets and programs save them: a document on each row."""
 
 import csv
+import logging
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -43,7 +44,7 @@ def read_csv(source: Source, delimiters: str = ",;\t|") -> Iterator[Passage | No
     header = _find_header(source, lines, delimiters)
     if header is None:
         return
-    width, count = len(header.cells), 0
+    width, count, has_warned = len(header.cells), 0, False
     for row in _rows(source, lines, header):
         if row is None:
             yield None
@@ -57,6 +58,10 @@ def read_csv(source: Source, delimiters: str = ",;\t|") -> Iterator[Passage | No
             )
         cells[0] = cells[0].removeprefix(BYTE_ORDER_MARK)  # files joined end to end
         if "".join(cells).strip() and (width == 1 or cells != header.cells):
+            if len(cells) <= header.text and not has_warned:
+                cause = "the row ends before the text column; it and any like it count as empty"
+                logging.getLogger("udlite").warning("%s", source.error(line, cause))
+                has_warned = True
             cells += [""] * (width - len(cells))
             count += 1
             id = None if header.id is None else cells[header.id].strip()

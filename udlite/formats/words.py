@@ -18,7 +18,8 @@ TAB = ord("\t")
 NO_BREAK_SPACE = "\xa0"  # how `horizontal` spells a space inside a word
 _protect_spaces = Escaper({" ": NO_BREAK_SPACE})
 _OTHER_SPACE = re.compile(r"[^\S\t\n \xa0]")
-_SPARE_SPACES = re.compile(r"[ \xa0](?:(?!\S)|(?<!\S.))")  # next to whitespace or an end
+_TRAILING_SPACE = re.compile(r"[ \xa0](?!\S)")  # also all but the last of a run
+_LEADING_SPACE = re.compile(r"[ \xa0](?<!\S.)")
 
 
 def read_horizontal(source: Source) -> Iterator[Table | None]:
@@ -47,7 +48,9 @@ def _read(
         if block is None:
             yield None
             continue
-        text = _SPARE_SPACES.sub("", separate(unicodedata.normalize("NFC", block.text)))
+        text = separate(unicodedata.normalize("NFC", block.text))
+        if " " in text or NO_BREAK_SPACE in text:
+            text = _LEADING_SPACE.sub("", _TRAILING_SPACE.sub("", text))
         data = as_array(encode(text))
         in_word = (data != TAB) & (data != NEWLINE)
         spans = np.diff(in_word, prepend=False).nonzero()[0].reshape(-1, 2)
