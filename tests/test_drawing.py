@@ -7,13 +7,16 @@ from xml.etree import ElementTree
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from samples import TWO_SENTENCES
 from wcwidth import wcswidth
 
+from udlite import Document, formats
 from udlite.drawing.layout import LONGEST_ARC, lay_out
-from udlite.drawing.page import draw_figure
+from udlite.drawing.page import PAGE_END, PAGE_START, draw_figure
 from udlite.drawing.svg import draw_svg
 from udlite.drawing.terminal import draw_text
 from udlite.drawing.tree import Node, Tree
+from udlite.formats.outline import unannotated
 
 SVG = "{http://www.w3.org/2000/svg}"
 OTTERS = Tree(
@@ -177,3 +180,24 @@ def test_a_drawing_grows_in_proportion_to_its_words(draw):
     small, large = (len(draw(tree_of(range(size)))) for size in (500, 2000))
     assert large < 4.4 * small
     assert len(draw(Tree([Node("x" * 10**6)]))) < 1000
+
+
+def convert(format):
+    items = formats.read_string(TWO_SENTENCES.replace("id = d", "id = <d>"), "conllu")
+    return b"".join(formats.write(unannotated(items, format), format)).decode()
+
+
+def test_the_tree_format():
+    assert convert("tree").split("\n\n")[1].split("\n") == [
+        "[b] Va au lit",
+        "─┬─── 1  Va   aller  VERB  root  0",
+        " │ ╭─ 2  à    à      ADP   case  4",
+        " │ ├─ 3  le   le     DET   det   4",
+        " ╰─┴─ 4  lit  lit    NOUN  obl   1",
+    ]
+
+
+def test_the_html_format_is_one_page_with_the_notebook_figures():
+    figures = Document.from_conllu(TWO_SENTENCES)._repr_html_()
+    assert convert("html") == f"{PAGE_START}<h2>&lt;d&gt;</h2>\n{figures}{PAGE_END}"
+    assert b"".join(formats.write([], "html")).decode() == PAGE_START + PAGE_END

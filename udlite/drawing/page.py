@@ -17,6 +17,7 @@ body {{
   margin: 0 auto; padding: 1.5rem; max-width: 84rem;
   background: var(--desk); color: var(--ink); font: 1rem/1.5 {FONTS};
 }}
+h2 {{ margin: 1.4em 0 .6em; font-size: 1.1rem; overflow-wrap: anywhere; }}
 .udlite-sentence {{
   padding: .9rem 1.1rem; border: 1px solid var(--rule); border-radius: .6rem;
   background: var(--paper); break-inside: avoid;
@@ -40,6 +41,10 @@ PAGE_START = f"""\
 <body>
 """
 PAGE_END = "</body>\n</html>\n"
+
+
+def draw_heading(text: str) -> str:
+    return f"<h2>{escape(harmless(text))}</h2>\n"
 
 
 def draw_figure(tree: Tree) -> str:
