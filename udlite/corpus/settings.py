@@ -14,9 +14,9 @@ class VectorSettings:
     unit: str = UNITS[0]
     method: str = METHODS[0]
     loss: str = LOSSES[0]
-    dimensions: int = 100
+    dimensions: int = 50
     window: int = 1  # narrow, so that words group by syntax rather than by topic
-    epochs: int = 10
-    min_count: int = 2
+    epochs: int = 20
+    min_count: int = 1
     keep_case: bool = False
     seed: int = 1

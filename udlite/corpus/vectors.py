@@ -12,6 +12,7 @@ from udlite.document.table import Table
 from udlite.errors import InputError
 from udlite.optional import require
 
+MAX_VOCABULARY = 500_000  # past this, the rarest words go
 NEGATIVE_SAMPLES = 5
 SUBWORD_BUCKETS = 500_000
 _SPACE = "\ufdd0"  # a noncharacter: gensim would cut a word at any kind of space
@@ -36,6 +37,8 @@ def learn_vectors(
         "hs": int(not is_sampled),
         "negative": NEGATIVE_SAMPLES * is_sampled,
         "seed": settings.seed % 2**32,
+        "sample": 0,  # the commonest words say the most about syntax, so none is skipped
+        "max_final_vocab": MAX_VOCABULARY,
         "workers": jobs,
     }
     if settings.unit == "subword":
@@ -48,7 +51,9 @@ def learn_vectors(
         formats.save(path, (_sentences(table, settings).encode() for table in tables))
         model.build_vocab(corpus_file=path)
         if len(model.wv) < 2:
-            raise InputError(f"too little text: no two words occur {settings.min_count} times")
+            raise InputError(
+                f"too little text: fewer than two words reach a count of {settings.min_count}"
+            )
         watcher, epochs = callbacks.CallbackAny2Vec(), count(1)
         watcher.on_epoch_begin = lambda _: on_epoch(next(epochs))
         size = model.corpus_total_words
