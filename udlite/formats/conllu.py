@@ -7,7 +7,7 @@ import numpy as np
 
 from udlite.document.batch import Batch
 from udlite.document.reader import read_conllu
-from udlite.document.table import Table
+from udlite.document.table import Table, join_tables
 from udlite.document.writer import write_conllu
 from udlite.formats.outline import comment
 from udlite.formats.source import Source, whole_sentences
@@ -26,6 +26,10 @@ def read(source: Source) -> Iterator[Table | None]:
         elif (table := read_conllu(block.text, source.name, block.line)).n_sentences:
             yield table if id is None else _open_document(table, id)
             id = None
+
+
+def read_whole(source: Source) -> Table:
+    return join_tables([table for table in read(source) if table is not None])
 
 
 def _open_document(table: Table, id: str) -> Table:
