@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from udlite.document.views import Document, Sentence, Token, Word
     from udlite.evaluation.metrics import evaluate
     from udlite.evaluation.models import evaluate_model
+    from udlite.pipeline import Pipeline, load
+    from udlite.training.run import train
 
 __version__ = "1.0.0"
 __all__ = [
@@ -16,6 +18,7 @@ __all__ = [
     "InputError",
     "LimitError",
     "ModelError",
+    "Pipeline",
     "Sentence",
     "Token",
     "UdliteError",
@@ -23,6 +26,8 @@ __all__ = [
     "Word",
     "evaluate",
     "evaluate_model",
+    "load",
+    "train",
 ]
 
 # Imported on first use, so that `udlite --help` does not wait for numba.
@@ -33,6 +38,9 @@ _HOMES = {
     "Word": "udlite.document.views",
     "evaluate": "udlite.evaluation.metrics",
     "evaluate_model": "udlite.evaluation.models",
+    "Pipeline": "udlite.pipeline",
+    "load": "udlite.pipeline",
+    "train": "udlite.training.run",
 }
 
 

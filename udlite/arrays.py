@@ -1,5 +1,6 @@
 """Array types. Kernels compile once per type, so every index array is int64."""
 
+from collections.abc import Iterator
 from math import prod
 from typing import Any
 
@@ -46,3 +47,13 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
 def owners(bounds: Ints) -> Ints:
     """For each item, the run that it lies in."""
     return np.repeat(np.arange(len(bounds) - 1), bounds[1:] - bounds[:-1])
+
+
+def chunks(bounds: Ints, size: int) -> Iterator[tuple[slice, Ints]]:
+    """Gather whole runs into chunks of about `size` items: their items, and their bounds from 0."""
+    first = 0
+    while first < len(bounds) - 1:
+        start = bounds[first]
+        last = min(int(bounds.searchsorted(start + size)), len(bounds) - 1)
+        yield slice(start, bounds[last]), bounds[first : last + 1] - start
+        first = last

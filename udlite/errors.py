@@ -19,3 +19,9 @@ class ModelError(UdliteError):
 
 class UsageError(UdliteError, ValueError):
     """An argument or option is wrong, or an optional package is missing."""
+
+
+def require(condition: object) -> None:
+    """For a loaded model's checks: kernels trust its shapes and indices."""
+    if not condition:
+        raise ModelError("its arrays do not fit together")

@@ -18,10 +18,11 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import cgutils, types
+from numba.core import cgutils
 from numba.core.caching import FunctionCache
 from numba.core.registry import CPUDispatcher
 from numba.core.serialize import dumps
+from numba.core.types.misc import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -60,7 +61,7 @@ def address(context: Any, builder: Any, kind: Any, array: Any, index: list[Any],
 class _Dispatcher(CPUDispatcher):
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # numba would compile a callee again for each constant argument.
-        return super().get_call_template([types.unliteral(arg) for arg in args], kws)
+        return super().get_call_template([unliteral(arg) for arg in args], kws)
 
 
 class _Cache(FunctionCache):

@@ -7,6 +7,7 @@ import numpy as np
 
 from udlite.arrays import Ints
 from udlite.document.table import Table
+from udlite.text.strings import Strings, paste
 
 ESCAPES = {"s": " ", "t": "\t", "r": "\r", "n": "\n", "p": "|", "\\": "\\"}
 _ESCAPE = re.compile(r"\\([strnp\\]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5})")
@@ -14,9 +15,20 @@ _ESCAPE = re.compile(r"\\([strnp\\]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|U000[0-9a-
 
 def attributes(cell: str) -> dict[str, str]:
     """A FEATS or MISC cell as a mapping."""
+    cell = cell.rstrip(" ")  # some editors leave a space at the end of a line
     if cell == "_":
         return {}
     return {name: value for name, _, value in (item.partition("=") for item in cell.split("|"))}
+
+
+def with_attribute(misc: Strings, name: str, values: Strings) -> Strings:
+    """MISC cells that end with name=value, in place of any earlier one."""
+    if f"{name}=".encode() in misc.data.tobytes():
+        earlier = re.compile(rf"^{name}=[^|\n]*\|?|\|{name}=[^|\n]*", re.MULTILINE)
+        misc = Strings.from_lines(earlier.sub("", misc.lines()))
+    is_used = ~misc.is_blank() & (misc.lengths > 0)
+    kept = Strings(misc.data, misc.spans * is_used[:, None])
+    return paste(kept, Strings.of(["", "|"]).take(is_used), f"{name}=", values)
 
 
 def unescape(value: str) -> str:

@@ -9,7 +9,7 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 from udlite.arrays import Array, Bytes, Ints, bounds_of
-from udlite.errors import InputError
+from udlite.errors import InputError, require
 from udlite.jit import address, kernel
 
 NEWLINE = ord("\n")
@@ -95,6 +95,14 @@ class Strings(NamedTuple):
         spans = self.spans.copy()
         spans[indices] = others.spans + len(self.data)
         return Strings(np.concatenate((self.data, others.data)), spans)
+
+    def check(self, size: int) -> None:
+        """For a loaded model: `size` valid CoNLL-U cells."""
+        require(self.data.ndim == 1 and self.spans.shape == (size, 2))
+        require(((self.spans >= 0) & (self.spans <= len(self.data))).all())
+        require((self.lengths > 0).all() and self.lengths.sum() <= len(self.data))
+        lines = self.lines()
+        require(lines.count("\n") == size and "\t" not in lines)
 
 
 def encode(text: str) -> bytes:

@@ -1,0 +1,102 @@
+"""`udlite train`."""
+
+import argparse
+import logging
+import os
+from pathlib import Path
+from typing import Any
+
+from udlite.cli.progress import Progress, duration
+from udlite.errors import UsageError
+from udlite.files import refuse_overwriting, replacing
+from udlite.settings import Settings, describe_settings
+
+logger = logging.getLogger("udlite")
+FILES = {
+    "dev": "CoNLL-U to score on (default: the first folder's dev file)",
+    "silver": "CoNLL-U made by a model, learnt before the gold data",
+    "dictionary": "more analyses for the tagger: FORM, LEMMA, UPOS, XPOS and FEATS on each line",
+    "vectors": "word vectors in word2vec or fastText .vec format",
+    "classes": "your own word classes",
+    "text": "plain text of the language, for a treebank without SpaceAfter marks",
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.formatter_class, parser.epilog = (
+        argparse.RawDescriptionHelpFormatter,
+        describe_settings(),
+    )
+    add = parser.add_argument
+    add(
+        "treebanks",
+        nargs="+",
+        metavar="TREEBANK",
+        help="UD folders or CoNLL-U files, the main one first",
+    )
+    add(
+        "-o",
+        "--output",
+        metavar="MODEL",
+        help="the model file (default: the treebank's name, here)",
+    )
+    for name, description in FILES.items():
+        add(f"--{name}", metavar="FILE", help=description)
+    add("--seed", type=int, default=1, help="the same seed gives the same bytes (default: 1)")
+    add(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="change a setting; see below",
+    )
+    add("--parts", default="tokenizer,tagger,parser", metavar="LIST", help="train only these")
+    add("--base", metavar="MODEL", help="take the other parts from this model")
+    tuning = parser.add_mutually_exclusive_group()
+    tuning.add_argument(
+        "--search", type=int, metavar="N", help="try N random settings and keep the best on dev"
+    )
+    tuning.add_argument(
+        "--folds", type=int, metavar="K", help="print K-fold cross-validation scores; make no model"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    from udlite.bundle import write_model
+    from udlite.cli.tables import tabulate
+    from udlite.training.run import train
+    from udlite.training.tuning import cross_validate, search
+
+    if malformed := [change for change in args.set if "=" not in change]:
+        raise UsageError(f"--set takes NAME=VALUE, not {malformed[0]!r}")
+    changes = dict(change.split("=", 1) for change in args.set)
+    options: dict[str, Any] = {name: getattr(args, name) for name in (*FILES, "seed", "base")}
+    options |= {"parts": args.parts.split(","), **Settings.normalized(changes)}
+    with Progress() as progress:
+        options["progress"] = lambda part, done: progress.show(f"training the {part}", done)
+        if args.folds is not None:
+            folds = cross_validate(*args.treebanks, folds=args.folds, **options)
+            rows = [(name, *spread) for name, spread in folds.items()]
+            print(*tabulate(["Metric", "Pooled", "Mean", "Deviation"], rows), sep="\n")
+            return
+        output = args.output or f"{Path(os.path.abspath(args.treebanks[0])).stem}.udlite"
+        refuse_overwriting(output, _inputs(args))
+        with replacing(output) as file:  # opened first, so that a bad path costs no training
+            if args.search is None:
+                nlp = train(*args.treebanks, **options)
+            else:
+                nlp = search(*args.treebanks, trials=args.search, **options)
+            write_model(nlp.model, nlp.card, file)
+    logger.info("wrote %s after %s", output, duration(progress.seconds))
+    if scores := nlp.card.get("scores", {}).get("dev"):
+        logger.info(
+            "dev scores %s", " ".join(f"{name} {value}," for name, value in scores.items())[:-1]
+        )
+
+
+def _inputs(args: argparse.Namespace) -> list[Path]:
+    named = [
+        Path(p) for p in (*args.treebanks, args.base, *(getattr(args, name) for name in FILES)) if p
+    ]
+    inside = (file for path in named if path.is_dir() for file in path.iterdir())
+    return named + [file for file in inside if file.suffix != ".udlite"]

@@ -1,0 +1,1 @@
+"""Dependency trees, by transitions over a recurrent encoder."""

@@ -1,0 +1,83 @@
+"""The parser: encoder, search, labels."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from udlite.arrays import Floats, aligned, chunks
+from udlite.document.table import Table
+from udlite.errors import require
+from udlite.nn.dense import Dense
+from udlite.nn.embedding import Embedding
+from udlite.nn.gru import BiGRU, plan
+from udlite.parser.features import describe
+from udlite.parser.scorers import N_ROLES, Scorers, with_roots
+from udlite.parser.search import Trees, Workspace, search
+from udlite.parser.transitions import SYSTEMS
+from udlite.text.spelling import Spelling
+from udlite.text.strings import Strings
+
+CHUNK = 2048  # words at a time, to stay in the cache
+
+
+class Parser(NamedTuple):
+    system: str
+    embedding: Embedding
+    encoder: list[BiGRU]
+    projection: Dense
+    scorers: Scorers
+    arc_weight: float
+    labeller: Dense
+    relations: Strings  # those of the labeller, then `root`
+    calibration: Floats  # (3,): turns `Trees.evidence` into log-odds
+
+    def parse(self, table: Table, spelling: Spelling, beam: int) -> tuple[Table, Trees]:
+        """Replace HEAD and DEPREL."""
+        features, n_words = describe(table, spelling), table.n_words
+        words, tags = map(self.embedding.sums, (features.word_keys, features.tag_keys))
+        heads, labels = np.empty((2, n_words), np.int64)
+        evidence, scores = (
+            np.empty((n_words, 2), np.float32),
+            np.empty(table.n_sentences, np.float32),
+        )
+        work = Workspace.empty(table.lengths.max(initial=0), beam, self.projection)
+        root, done = self.relations.size - 1, 0
+        for chunk, bounds in chunks(table.bounds, CHUNK):
+            x = self.embedding.add(words, features.words[chunk], tags, features.tags[chunk])
+            schedule = plan(bounds)
+            for layer in self.encoder:
+                x = layer(x, schedule)
+            arcs = aligned((bounds[-1], self.scorers.distances.shape[1]), np.int16)
+            search(
+                *(self.scorers, SYSTEMS[self.system], self.arc_weight, self.projection),
+                *(x, with_roots(bounds), bounds, work),
+                *(Trees(heads[chunk], evidence[chunk], scores[done:]), arcs),
+            )
+            self.labeller(arcs)[:, :root].argmax(1, out=labels[chunk])
+            done += len(bounds) - 1
+        labels[heads == 0] = root
+        odds = (clues(evidence) * self.calibration).sum(1)
+        table = table._replace(
+            head=heads, deprel=self.relations.take(labels), confidence=0.5 + 0.5 * np.tanh(odds / 2)
+        )
+        return table, Trees(heads, evidence, scores)
+
+    def check(self) -> None:
+        require(self.system in SYSTEMS and self.encoder and self.calibration.shape == (3,))
+        self.embedding.check()
+        self.scorers.check()
+        width, hidden = self.embedding.width, self.scorers.distances.shape[1]
+        for layer in self.encoder:
+            layer.check(width)
+            width = layer.width
+        self.projection.check(width, N_ROLES * hidden)
+        require(self.relations.size > 1)
+        self.relations.check(self.relations.size)
+        self.labeller.check(hidden, self.relations.size - 1)
+
+
+def clues(evidence: Floats) -> Floats:
+    """What confidence is a linear function of: the logs of both scorers' doubts, and a constant."""
+    out = np.ones((len(evidence), 3), np.float32)
+    out[:, :2] = np.log(0.003 - np.minimum(evidence, 0))
+    return out

@@ -1,0 +1,69 @@
+"""What kernels know about characters."""
+
+import unicodedata
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from udlite.arrays import Array, Bytes, Codes, Ints, bounds_of
+from udlite.jit import helper
+from udlite.text.kinds import DECOMPOSED, INVISIBLE, KIND, SPACE
+
+
+class Unicode(NamedTuple):
+    """properties[rows[code point], column]; `kinds` names the columns."""
+
+    rows: Array
+    properties: Codes
+
+
+with np.load(Path(__file__).with_name("unicode.npz")) as _file:
+    UNICODE = Unicode(_file["rows"], _file["properties"])
+
+
+def code_points(text: str) -> Codes:
+    return np.frombuffer(bytearray(text.encode("utf-32-le")), np.int32)
+
+
+def to_text(codes: Codes) -> str:
+    return str(codes.data, "utf-32-le")
+
+
+def is_invisible(character: str) -> bool:
+    return not character.isascii() and _kind(character) == INVISIBLE
+
+
+def is_space(character: str) -> bool:
+    return _kind(character) <= SPACE
+
+
+def _kind(character: str) -> int:
+    return int(UNICODE.properties[UNICODE.rows[ord(character)], KIND])
+
+
+def compose(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def original_offsets(offsets: Ints, composed: str, original: str) -> Ints:
+    """Move offsets from a text's NFC form to the text. Both decompose to the same string."""
+
+    def decomposed_bounds(text: str) -> Ints:
+        return bounds_of(UNICODE.properties[UNICODE.rows[code_points(text)], DECOMPOSED])
+
+    return decomposed_bounds(original).searchsorted(decomposed_bounds(composed)[offsets])
+
+
+@helper
+def decode(data: Bytes, at: int) -> tuple[int, int]:
+    """The code point that starts at `at` in valid UTF-8, and where the next one starts."""
+    code = np.int64(data[at])
+    if code < 0x80:
+        return code, at + 1  # type: ignore[return-value]
+    end = at + 2 + (code >= 0xE0) + (code >= 0xF0)
+    code &= 0x7F >> (end - at)
+    while at + 1 < end:
+        at += 1
+        code = code << 6 | data[at] & 0x3F
+    return code, end  # type: ignore[return-value]

@@ -1,0 +1,114 @@
+"""Re-cut a stream of raw text into passages that can be tokenized apart.
+
+A cut falls where a paragraph ends or, in an overlong one, at a sentence end found from that
+paragraph's text alone. So results do not depend on how the text arrived.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from udlite.document.batch import Opens, Passage
+from udlite.errors import LimitError
+from udlite.limits import MAX_TOKEN_CHARACTERS
+from udlite.text.unicode import compose, original_offsets
+from udlite.tokenizer.assemble import INSIDE, SPLIT
+from udlite.tokenizer.model import Tokenizer
+from udlite.tokenizer.pieces import CLOSE_OFFSET, FIRST, GAP, PARAGRAPH, cut_pieces
+
+WINDOW = 1 << 15  # characters
+TAIL = 4096  # of a window is searched for a sentence end
+MARGIN = 200  # at either end of the tail the network sees too little
+
+
+class Cutter:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        self._held: Passage | None = None  # the open document's text that is not yet passed on
+        self._searched = 0  # of the held text has no place to cut
+
+    def feed(self, passage: Passage) -> Iterator[Passage]:
+        if passage.opens == Opens.DOCUMENT:
+            yield from self.close()
+            if passage.closes and len(passage.text) <= WINDOW:
+                yield passage
+                return
+        held = self._held
+        self._held = passage if held is None else held._replace(text=held.text + passage.text)
+        yield from self._cut(idle=False)
+        if passage.closes:
+            yield from self.close()
+
+    def idle(self) -> Iterator[Passage]:
+        """The paragraphs that are complete."""
+        return self._cut(idle=True)
+
+    def close(self) -> Iterator[Passage]:
+        held, self._held, self._searched = self._held, None, 0
+        if held is not None:
+            yield held._replace(closes=True)
+
+    def _cut(self, idle: bool) -> Iterator[Passage]:
+        if self._held is None:
+            return
+        held, text, start = self._held, self._held.text, 0
+        while True:
+            stop = start + self._searched + WINDOW
+            is_full = stop < len(text)
+            if not is_full and not idle:
+                break
+            cut, opens = (
+                self._paragraph_end(text, start, min(stop, len(text)), held.lines),
+                Opens.PARAGRAPH,
+            )
+            # Whitespace that ends the document belongs to its last token.
+            if cut and not idle and not self._goes_on(text, cut):
+                break
+            if not cut and is_full and not held.lines:
+                cut, opens = self._sentence_end(text, stop), Opens.SENTENCE
+            if cut:
+                yield held._replace(text=text[start:cut], closes=False)
+                opens = Opens.SENTENCE if held.lines else opens
+                held = held._replace(opens=opens, offset=held.offset + cut - start)
+                start, self._searched = cut, 0
+            elif not is_full:
+                break
+            elif self._searched < MAX_TOKEN_CHARACTERS:
+                self._searched += WINDOW
+            else:
+                what = "line" if held.lines else "token or gap"
+                raise LimitError(
+                    f"{held.id or 'the text'}: a {what} after character {held.offset:,} "
+                    f"is longer than {MAX_TOKEN_CHARACTERS:,} characters"
+                )
+        self._held = held._replace(text=text[start:])
+
+    def _paragraph_end(self, text: str, start: int, stop: int, lines: bool) -> int:
+        """The last one in text[start:stop], or 0. It is nearly always in the tail."""
+        stop -= text.endswith("\r", start, stop)  # a line feed may follow
+        for reach in (TAIL // 4, WINDOW + TAIL):
+            first = max(stop - reach, start)
+            rows = cut_pieces([text[first:stop]], self._tokenizer.cuts, lines).rows
+            if len(ends := rows[rows[:, GAP] == PARAGRAPH, CLOSE_OFFSET]):
+                return first + int(ends[-1])
+        return 0
+
+    def _goes_on(self, text: str, start: int) -> bool:
+        parts = (text[at : at + MARGIN] for at in range(start, len(text), MARGIN))
+        return any(
+            not part.isspace() and len(cut_pieces([part], self._tokenizer.cuts).rows)
+            for part in parts
+        )
+
+    def _sentence_end(self, text: str, stop: int) -> int:
+        """Where the last sentence before `stop` starts, or else token, or else piece; or 0."""
+        tail = text[stop - TAIL : stop]
+        composed = compose(tail)
+        pieces = cut_pieces([composed], self._tokenizer.cuts)
+        labels, starts = self._tokenizer.label(pieces).labels[:-1], pieces.rows[1:, FIRST]
+        if not len(labels):
+            return 0
+        strength = np.where(labels == INSIDE, 0, 2 - labels % SPLIT)
+        strength += 3 * ((starts > MARGIN) & (starts < len(composed) - MARGIN))
+        best = starts[np.lexsort((starts, strength))[-1:]]
+        return stop - TAIL + int(original_offsets(best, composed, tail)[0])

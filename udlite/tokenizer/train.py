@@ -1,0 +1,185 @@
+"""Train the tokenizer on the text that a treebank's spacing marks describe."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+
+from udlite.arrays import Bools, Ints, bounds_of, chunks, ranges
+from udlite.document.spacing import spacing
+from udlite.document.table import Table
+from udlite.document.variants import Variants
+from udlite.nn.gru import plan
+from udlite.nn.layers import Linear, Lookup, Recurrent
+from udlite.nn.optimizer import Optimizer
+from udlite.settings import Settings, scaled_epochs
+from udlite.text.hashing import distinct, hash_strings
+from udlite.text.spelling import spell
+from udlite.text.strings import Strings, paste
+from udlite.tokenizer.assemble import N_LABELS, SENTENCE, SPLIT, TOKEN
+from udlite.tokenizer.model import OWN_KEYS, Tokenizer, context_keys
+from udlite.tokenizer.multiword import Splitter
+from udlite.tokenizer.pieces import (
+    CONTEXT,
+    END,
+    GAP,
+    N_CUTS,
+    NOTHING,
+    PARAGRAPH,
+    SPACE,
+    START,
+    cut_pieces,
+)
+
+LEAST_CUT_SHARE = 0.02  # of a context's occurrences
+MEAN_PARAGRAPH = 5  # sentences
+LONGEST_PARAGRAPH = 300  # pieces, unless one sentence has more
+
+
+class Examples:
+    """The labelled pieces of every sentence; sentence i owns bounds[i]:bounds[i + 1]."""
+
+    def __init__(self, table: Table, characters=0) -> None:
+        tokens = table.tokens()
+        lasts = tokens.bounds.searchsorted(table.bounds[1:]) - 1
+        miscs = tokens.misc.tolist()
+        has_gap = {misc: spacing(misc)[2] != "" for misc in set(miscs)}
+        spaced = np.array([has_gap[misc] for misc in miscs], np.int64)
+        text = paste(tokens.form, Strings.of(["", " "]).take(spaced))
+        texts = Strings.from_bounds(text.data, np.append(0, text.spans[lasts, 1])).tolist()
+        ends = text.spans[:, 1] - spaced
+
+        self.cuts = _learn_cuts(texts, ends) | bool(characters)
+        pieces = cut_pieces(texts, self.cuts)
+        self.bounds, self.spelling = pieces.bounds, spell(pieces.strings)
+        self.gaps = pieces.rows[:, GAP].clip(max=SPACE)
+        token_of = ends.searchsorted(pieces.rows[:, END]).clip(max=len(ends) - 1)
+        token_labels = TOKEN + SPLIT * (np.diff(tokens.bounds) > 1)
+        token_labels[lasts] += SENTENCE - TOKEN
+        self.labels = token_labels[token_of] * (ends[token_of] == pieces.rows[:, END])
+        filled = np.diff(self.bounds) > 0
+        self.gaps[self.bounds[1:][filled] - 1] = np.where(spaced[lasts], SPACE, NOTHING)[filled]
+        self.upos = distinct(hash_strings(table.upos))[0][tokens.bounds[token_of]]
+        inner_spaces = ((self.labels == 0) & (self.gaps == SPACE)).sum()
+        self.spaced_tokens = bool(inner_spaces > 0)
+
+    def keys(self, pieces: Ints, gaps: Ints) -> Ints:
+        keys, types = self.spelling.keys, self.spelling.types[pieces]
+        return np.hstack((keys[:, OWN_KEYS][types], context_keys(keys, types, gaps)))
+
+
+def train_tokenizer(
+    variants: Variants,
+    settings: Settings,
+    rng: np.random.Generator,
+    report: Callable[[float], None],
+) -> Tokenizer:
+    examples = Examples(variants.table, settings.tokenizer_characters)
+    optimizer = Optimizer(rng, settings.tokenizer_rate, settings.tokenizer_decay)
+    plain = np.arange(examples.bounds[variants.n_sentences])
+    comments = variants.table.comments.take(np.arange(variants.n_sentences)).tolist()
+    opens = np.array(["# newpar" in lines or "# newdoc" in lines for lines in comments])
+
+    def paragraphs() -> tuple[Ints, Ints, Ints]:
+        return _paragraphs(examples, variants, opens, settings, rng)
+
+    known = examples.keys(*paragraphs()[:2])
+    gaps = np.append(examples.gaps[plain][:-1], PARAGRAPH)
+    known = examples.keys(plain, gaps)
+    width = settings.tokenizer_input
+    lookup = Lookup(
+        optimizer,
+        _known(examples, known, paragraphs),
+        width,
+        settings.tokenizer_least,
+        settings.tokenizer_rarity,
+        settings.tokenizer_pace,
+    )
+    gru = Recurrent(optimizer, width, settings.tokenizer_width)
+    output = Linear(optimizer, gru.width, N_LABELS)
+    tagger = Linear(optimizer, gru.width, examples.upos.max() + 1)
+
+    epochs = scaled_epochs(settings.tokenizer_epochs, variants.n_words)
+    batch = min(settings.tokenizer_batch, len(plain) // 20 + 1)
+    for epoch in range(epochs):
+        pieces, gaps, bounds = paragraphs()
+        rows = lookup.index.rows(examples.keys(pieces, gaps))
+        for chunk, chunk_bounds in chunks(bounds, batch):
+            x = lookup.forward(rows[chunk])
+            x_mask = optimizer.mask(x.shape, settings.tokenizer_dropout)
+            states = gru.forward(x * x_mask, plan(chunk_bounds))
+            mask = optimizer.mask(states.shape, settings.tokenizer_dropout)
+            states = states * mask
+            d_states = output.classify(states, examples.labels[pieces[chunk]])
+            # Knowing word classes helps to find sentence ends that have no punctuation.
+            d_states += tagger.classify(
+                states, examples.upos[pieces[chunk]], settings.tokenizer_aux
+            )
+            lookup.backward(gru.backward(d_states * mask) * x_mask)
+            progress = (epoch + chunk.stop / len(pieces)) / epochs
+            optimizer.step(progress)
+            report(progress)
+    return Tokenizer(
+        *(examples.cuts, examples.spaced_tokens, lookup.export(), gru.export()),
+        *(output.dense.quantize(), _learn_splitter(variants.table)),
+    )
+
+
+def _known(examples, plain_keys, paragraphs):
+    """The treebank's own features, and those that only variants and paragraph edges have."""
+    keys, counts = np.unique(examples.keys(*paragraphs()[:2]), return_counts=True)
+    new = ~np.isin(keys, plain_keys) & (counts > 1)
+    return np.append(plain_keys, keys[new].repeat(counts[new]))
+
+
+def _paragraphs(
+    examples: Examples,
+    variants: Variants,
+    opens: Bools,
+    settings: Settings,
+    rng: np.random.Generator,
+) -> tuple[Ints, Ints, Ints]:
+    """One epoch as paragraphs of random extent: its pieces, their gaps, and the bounds."""
+    n = variants.n_sentences
+    order = np.arange(n)
+    starts = rng.random(n) < 1 / MEAN_PARAGRAPH
+    starts |= np.diff(examples.bounds[:n] // LONGEST_PARAGRAPH, prepend=-1) > 0
+    if rng.random() < settings.tokenizer_shuffle:
+        rng.shuffle(order)  # new neighbours make new sentence ends
+    else:
+        starts |= opens & (rng.random(n) < settings.tokenizer_par)
+    firsts = starts.nonzero()[0]
+    shuffled = rng.permutation(len(firsts))
+    sizes = np.diff(firsts, append=n)[shuffled]
+    sentences = order[ranges(firsts[shuffled], sizes)]
+    sentences += variants.shifts(len(sizes), rng, settings).repeat(sizes)
+    lengths = np.diff(examples.bounds)[sentences]
+    pieces, ends = ranges(examples.bounds[sentences], lengths), bounds_of(lengths)
+    gaps = examples.gaps[pieces]
+    gaps[ends[1:][rng.random(n) < 0.2] - 1] = SPACE  # also in languages that write none there
+    bounds = np.unique(ends[bounds_of(sizes)])
+    gaps[bounds[1:] - 1] = PARAGRAPH
+    return pieces, gaps, bounds
+
+
+def _learn_cuts(texts: list[str], token_ends: Ints) -> Bools:
+    """The contexts in which tokens end inside a run often enough to be worth a step."""
+    rows = cut_pieces(texts, np.ones(N_CUTS, np.bool_)).rows
+    inside = rows[:, CONTEXT] >= 0
+    contexts, is_end = rows[inside, CONTEXT], np.isin(rows[inside, START], token_ends)
+    ends = np.bincount(contexts[is_end], minlength=N_CUTS)
+    return ends > LEAST_CUT_SHARE * np.bincount(contexts, minlength=N_CUTS)
+
+
+def _learn_splitter(table: Table) -> Splitter:
+    def views(forms: Strings) -> list[str]:
+        spelling = spell(forms)
+        views = spelling.views(lower=True)
+        return [views[kind] for kind in spelling.types.tolist()]
+
+    tokens = table.tokens()
+    sizes = np.diff(tokens.bounds)
+    split = (sizes > 1).nonzero()[0]
+    words = views(table.form.take(ranges(tokens.bounds[split], sizes[split])))
+    groups = (tuple(words[a:b]) for a, b in pairwise(bounds_of(sizes[split]).tolist()))
+    return Splitter.learn(zip(views(tokens.form.take(split)), groups, strict=True))

@@ -1,0 +1,111 @@
+"""Find, read and check training data before any learning starts."""
+
+import logging
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from udlite import formats
+from udlite.arrays import Bools, owners
+from udlite.document.table import Table, join_tables
+from udlite.document.views import Document
+from udlite.errors import InputError
+from udlite.files import PathLike
+from udlite.text.strings import Strings
+from udlite.text.unicode import compose
+
+Data = PathLike | Document | Table
+logger = logging.getLogger("udlite")
+
+
+class Treebank(NamedTuple):
+    name: str
+    table: Table
+    dev: list[Path]  # the files that its folder offers
+    credit: dict[str, Any]  # for the model's card
+
+
+def open_treebank(data: Data) -> Treebank:
+    """A UD folder as released, a CoNLL-U file, or sentences in memory."""
+    if isinstance(data, Document | Table):
+        table = _checked(data.table if isinstance(data, Document) else data, "the document")
+        return Treebank("a document", table, [], {})
+    path = Path(data)
+    files, dev = split_files(path) if path.is_dir() else ([path], [])
+    folder = (path if path.is_dir() else path.parent).resolve()
+    credit = _credit(folder) if path.is_dir() or folder.name.startswith("UD_") else {}
+    if match := re.match(r"([a-z]{2,3})_\w+-ud-", files[0].name):
+        credit["language"] = match[1]
+    name = folder.name if path.is_dir() else path.name
+    return Treebank(name, read_files(files), dev, credit)
+
+
+def split_files(folder: Path) -> tuple[list[Path], list[Path]]:
+    """A folder's training files and dev files. Test files are used only if named one by one."""
+    files = sorted(path for path in folder.iterdir() if formats.format_of(path) == "conllu")
+    dev, test = (
+        [f for f in files if re.search(rf"(^|[-_.]){part}[-_.]", f.name)]
+        for part in ("dev", "test")
+    )
+    train = [file for file in files if file not in dev + test]
+    if not train:
+        others = f"; to train on another, name it: {files[0]}" if files else ""
+        raise InputError(f"{folder} holds no CoNLL-U training file{others}")
+    return train, dev
+
+
+def read_files(paths: Sequence[Path]) -> Table:
+    tables = []
+    for path in paths:
+        parts = [part for part in formats.read(path, "conllu") if isinstance(part, Table)]
+        tables.append(_checked(join_tables(parts), os.fspath(path)))
+    return join_tables(tables)
+
+
+def _checked(table: Table, name: str) -> Table:
+    """The table in NFC, if it has sentences and its trees are trees as far as they go."""
+    if not table.n_words:
+        raise InputError(f"{name} holds no sentence")
+
+    def refuse(faulty: Bools, cause: str) -> None:
+        for word in faulty.nonzero()[0][:1]:
+            place = f"sentence {owners(table.bounds)[word] + 1}"
+            place = place if table.line_numbers is None else f"line {table.line_numbers[word]}"
+            raise InputError(f"{name}, {place}: {cause}")
+
+    roots = np.cumsum(table.head == 0)
+    earlier = np.append(0, roots)[table.bounds[:-1]].repeat(table.lengths)
+    refuse((table.head == 0) & (roots - earlier > 1), "a second word of the sentence has HEAD 0")
+    ancestors = np.append(table.parents(), -1)
+    for _ in range(int(table.lengths.max()).bit_length()):
+        ancestors = ancestors[ancestors]
+    refuse(np.isin(np.arange(table.n_words), ancestors), "this word's HEAD makes a cycle")
+    for column in "upos", "xpos", "feats", "deprel":
+        lines = getattr(table, column).lines()
+        if " " in lines:
+            refuse(
+                np.array([" " in cell for cell in lines.split("\n")]),
+                f"{column.upper()} holds a space",
+            )
+
+    form, lemma, lines = (
+        Strings.from_lines(compose(c.lines()))
+        for c in (table.form, table.lemma, table.extras.lines)
+    )
+    return table._replace(form=form, lemma=lemma, extras=table.extras._replace(lines=lines))
+
+
+def _credit(folder: Path) -> dict[str, Any]:
+    """From the metadata at the end of a UD README."""
+    text = "".join(path.read_text("utf-8", "replace") for path in sorted(folder.glob("README*")))
+    fields = {"licence": "License", "contributors": "Contributors"}
+    found = {
+        key: re.findall(rf"^{label}: *(\S.*?)\s*$", text, re.MULTILINE)
+        for key, label in fields.items()
+    }
+    credit = {key: values[-1] for key, values in found.items() if values}
+    return {"treebank": folder.name, **credit} if credit else {}
