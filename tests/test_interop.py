@@ -6,6 +6,7 @@ import conllu as package
 import pytest
 from samples import TWO_SENTENCES, TWO_SENTENCES_TEXT, conllu
 
+import udlite
 from udlite import Document, InputError, UsageError
 from udlite.document.interop import NOTEBOOK_SENTENCES
 
@@ -108,3 +109,24 @@ def test_a_missing_package_gives_the_install_command(doc, name, monkeypatch):
     monkeypatch.setitem(sys.modules, name, None)
     with pytest.raises(UsageError, match=f"pip install {name}$"):
         getattr(doc, f"to_{name}")()
+
+
+def test_lemmas_for_a_scikit_learn_vectorizer():
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    def content_lemmas(doc):
+        return [word.lemma for word in doc if word.upos in ("NOUN", "VERB", "ADJ")]
+
+    texts = ["The children were feeding the dogs.", "A child fed a dog.", "The prices fell."]
+    vectorizer = TfidfVectorizer(analyzer=content_lemmas)
+    rows = vectorizer.fit_transform(udlite.load("en").pipe(texts, stage="tag")).toarray()
+    assert list(vectorizer.get_feature_names_out()) == ["child", "dog", "fall", "feed", "price"]
+    assert rows[0] == pytest.approx(rows[1])
+
+
+def test_conversions_keep_the_callers_own_text_and_offsets():
+    texts = ["First.", " The cafe\u0301\xa0isn't  open.\n\nGo home.\n", "", "Last."]
+    for text, doc in zip(texts, udlite.load("en").pipe(texts), strict=True):
+        assert doc.to_spacy().text == text
+        assert doc.to_pandas()["start"].tolist() == [word.start for word in doc]
+        assert [t.idx for t in doc.to_spacy() if not t.is_space] == [word.start for word in doc]

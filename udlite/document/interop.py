@@ -124,7 +124,7 @@ def _features(word: "Word") -> str:
 def read_tokenlists(sentences: Iterable[Any]) -> Table:
     import conllu
 
-    blocks = []
+    names, blocks = [name.lower() for name in NAMES], []
     for sentence in sentences:
         if not isinstance(sentence, conllu.TokenList):
             raise InputError(
@@ -132,7 +132,7 @@ def read_tokenlists(sentences: Iterable[Any]) -> Table:
                 "Document.from_tokenlists(conllu.parse(text))"
             )
         # Lists made by hand may lack columns, and those from CoNLL-U Plus have others.
-        rows = [{name: token.get(name) for name in map(str.lower, NAMES)} for token in sentence]
+        rows = [conllu.Token({name: token.get(name) for name in names}) for token in sentence]
         blocks.append(conllu.TokenList(rows, sentence.metadata).serialize())
     # The package turns an empty value into `_`, which is no kind of space.
     text = re.sub(r"(?<=[\t|]SpacesAfter=)_(?=[|\n])", "", "".join(blocks))

@@ -1,0 +1,55 @@
+"""`udlite serve`."""
+
+import argparse
+
+from udlite.cli.annotate import all_cores, positive
+from udlite.optional import require
+
+PACKAGES = "starlette uvicorn httptools python-multipart"
+
+
+def port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"expected a port from 0 to 65535, not {text!r}")
+    return int(text)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "models",
+        nargs="*",
+        metavar="MODEL",
+        help="a bundled name or a path, or NAME:ALIAS=MODEL to rename it; the first is the "
+        "default; default: all bundled models",
+    )
+    add("--host", default="127.0.0.1", help="default: 127.0.0.1, this computer only")
+    add("--port", type=port, default=8001, help="0 picks a free one; default: 8001")
+    add(
+        "--max-request-size",
+        type=positive,
+        default=1024,
+        metavar="KIB",
+        help="refuse a larger body; default: 1024",
+    )
+    add("-j", "--jobs", type=positive, metavar="N", help="large requests at once; default: cores")
+
+
+def run(args: argparse.Namespace) -> None:
+    for module in PACKAGES.replace("-", "_").split():
+        require(module, "udlite serve", PACKAGES)
+    from udlite.catalog import bundled_names
+    from udlite.server.answers import warm_up
+    from udlite.server.app import create_app
+    from udlite.server.intake import Intake
+    from udlite.server.listen import bind, listen
+    from udlite.server.models import Model, Models
+
+    with bind(args.host, args.port) as listener:
+        names = args.models or dict.fromkeys(["en", *bundled_names()])
+        models = [Model.load(name) for name in names]
+        intake = Intake(args.max_request_size * 1024, args.jobs or all_cores())
+        app = create_app(Models(models), intake)
+        for model in models:
+            warm_up(model)
+        listen(app, listener)

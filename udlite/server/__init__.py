@@ -1,0 +1,1 @@
+"""UDPipe's REST API, and a web page over it."""

@@ -1,0 +1,74 @@
+"""What each address answers, given a model and the request's parameters."""
+
+import json
+import unicodedata
+from collections.abc import Iterator
+from itertools import accumulate
+
+from starlette.responses import JSONResponse, Response
+
+from udlite import udpipe
+from udlite.document.batch import Batch
+from udlite.document.interop import to_tree
+from udlite.drawing.page import draw_figure
+from udlite.errors import UsageError
+from udlite.server.forms import Fields
+from udlite.server.models import UDPIPE_STAGES, Model
+from udlite.text.strings import paste
+
+ACKNOWLEDGEMENTS = ["https://universaldependencies.org/"]
+UDPIPE_STRINGS = ("input", "tokenizer", "tagger", "parser", "output")
+DRAWN_WORDS = 3_000  # the page draws the sentences that start within this many
+
+
+def process(model: Model, fields: Fields) -> Response:
+    characters = 0
+
+    def count_characters(batches: Iterator[Batch]) -> Iterator[Batch]:
+        nonlocal characters
+        for batch in batches:
+            is_continuation = paste(batch.table.form).data >> 6 == 0b10
+            characters += int((~is_continuation).sum())
+            yield batch
+
+    strings = {name: fields.get(name) for name in UDPIPE_STRINGS}
+    chunks = udpipe.process(_data(fields), model.nlp, jobs=1, watch=count_characters, **strings)
+    # Escaping all of a large result in one call would hold up every other thread.
+    result = [json.dumps(chunk.decode(), ensure_ascii=False)[1:-1].encode() for chunk in chunks]
+    head = json.dumps({"model": model.name, "acknowledgements": ACKNOWLEDGEMENTS})[:-1].encode()
+    body = b"".join([head, b', "result": "', *result, b'"}\n'])
+    return Response(body, 200, {"X-Billing-Input-NFC-Len": str(characters)}, "application/json")
+
+
+def weblicht(stage: str, model: Model, fields: Fields) -> Response:
+    strings = dict.fromkeys(UDPIPE_STRINGS) | {UDPIPE_STAGES[stage]: ""}
+    chunks = udpipe.process(_data(fields), model.nlp, jobs=1, watch=iter, **strings)
+    return Response(b"".join(chunks), media_type="application/conllu")
+
+
+def view(model: Model, fields: Fields) -> Response:
+    """For the front page: raw text through all of the model's stages, with its first trees."""
+    document = getattr(model.nlp, model.nlp.stages[-1])(_data(fields))
+    sentences = document.sentences
+    starts = accumulate(map(len, sentences), initial=0)
+    drawn = (s for s, start in zip(sentences, starts, strict=False) if start < DRAWN_WORDS)
+    return JSONResponse(
+        {
+            "conllu": document.to_conllu(),
+            "figures": [draw_figure(to_tree(sentence)) for sentence in drawn],
+            "sentences": len(sentences),
+            "words": len(document),
+        }
+    )
+
+
+def warm_up(model: Model) -> None:
+    """Load or compile the kernels now, and not while requests wait."""
+    stages = {UDPIPE_STAGES[stage]: "" for stage in model.nlp.stages}
+    process(model, {"data": "Otters swim.", "input": "horizontal", **stages})
+
+
+def _data(fields: Fields) -> str:
+    if "data" not in fields:
+        raise UsageError("the required parameter 'data' is missing")
+    return unicodedata.normalize("NFC", fields["data"])
