@@ -76,6 +76,8 @@ def test_several_inputs_share_an_output(cli, tmp_path):
         ("convert a.conllu bad.conllu -o old.csv", "bad.conllu, line 2: expected ID 2"),
         ("convert latin.txt -o old.csv", "latin.txt, line 1: .*--encoding"),
         ("convert latin.txt --encoding latin-1", "raw text.*udlite tokenize"),
+        ("convert --text-column body", "--from"),
+        ("convert book.xlsx", "save it as CSV"),
         ("convert --to docx", "invalid choice: 'docx'"),
         ("convert --fast", "unrecognized arguments: --fast"),
         ("parse -j 0", "whole number"),
@@ -87,7 +89,7 @@ def test_several_inputs_share_an_output(cli, tmp_path):
 )
 def test_a_mistake_gets_one_line_and_changes_no_file(cli, tmp_path, args, message):
     (tmp_path / "sub").mkdir()
-    for name in "a.conllu", "sub/a.conllu", "old.csv":
+    for name in "a.conllu", "sub/a.conllu", "old.csv", "book.xlsx":
         (tmp_path / name).write_text(conllu("1 Go"))
     (tmp_path / "bad.conllu").write_text(conllu("1 Go\n3 on"))
     (tmp_path / "latin.txt").write_bytes(b"The cr\xe8me")

@@ -126,6 +126,10 @@ def output_format(args: argparse.Namespace, job: Job) -> str:
 def run_jobs(args: argparse.Namespace, jobs: Sequence[Job], process: Process) -> None:
     from udlite.formats.conllu import with_unique_ids
 
+    kinds = {args.input_format or formats.format_of(path) for job in jobs for path in job.inputs}
+    if (args.text_column or args.id_column) and not kinds & {"csv", "tsv", "jsonl"}:
+        raise UsageError("only csv, tsv and jsonl have columns to choose; name one with --from")
+
     # A progress line would tangle with results, and with the next command of a pipe.
     goes_to_file = jobs[0].output != STANDARD or _identity(STANDARD, 1) is not None
     with Progress(goes_to_file and (bool(args.files) or not os.isatty(0))) as progress:

@@ -13,7 +13,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
-from udlite.errors import UsageError
+from udlite.errors import InputError, UsageError
 from udlite.files import PathLike
 from udlite.formats.compression import save, uncompressed_name
 from udlite.formats.source import Source, decode, file_chunks, stream_chunks, string_chunks
@@ -60,6 +60,7 @@ _OTHER_EXTENSIONS = {
     "vert": "vrt",
     "htm": "html",
 }
+_OFFICE_EXTENSIONS = (".doc", ".docx", ".ods", ".odt", ".pdf", ".xls", ".xlsx")
 
 
 def format_of(path: PathLike) -> str | None:
@@ -98,6 +99,10 @@ def read(file: PathLike | BinaryIO, format: str | None = None, **options: Any) -
     """
     source = open_source(file, **options)
     if format is None:
+        if (suffix := Path(source.name).suffix.lower()) in _OFFICE_EXTENSIONS:
+            raise InputError(
+                f"{source.name}: udlite reads no {suffix} files; save it as CSV or text"
+            )
         format = format_of(source.name)
         if format == "text" or format not in READERS:
             return _function("text.read_text_or_conllu")(source)

@@ -6,6 +6,7 @@ import numpy as np
 
 from udlite.arrays import Array, Bools, Bytes, Ints
 from udlite.jit import kernel
+from udlite.text.hashing import distinct, hash_strings
 from udlite.text.strings import Strings, as_array, copy_bytes
 
 SPACE = ord(" ")
@@ -80,16 +81,15 @@ def is_last(bounds: Ints) -> Bools:
     return mask
 
 
-def distinct(column: Strings) -> tuple[list[str], Ints]:
+def distinct_strings(column: Strings) -> tuple[list[str], Ints]:
     """The different strings, and which of them each row holds."""
-    items = column.tolist()
-    numbers = {item: number for number, item in enumerate(dict.fromkeys(items))}
-    return list(numbers), np.fromiter(map(numbers.__getitem__, items), np.int64, len(items))
+    rows, firsts = distinct(hash_strings(column))
+    return column.take(firsts).tolist(), rows
 
 
 def mapped(function: Callable[[str], str], column: Strings) -> Strings:
     """Apply `function` once to each different string."""
-    values, rows = distinct(column)
+    values, rows = distinct_strings(column)
     return Strings.of(map(function, values)).take(rows)
 
 

@@ -10,7 +10,7 @@ from udlite.document.batch import Batch, Opens, Passage
 from udlite.document.spacing import spacing
 from udlite.document.table import Table, Tokens, join_tables
 from udlite.errors import UsageError
-from udlite.formats.columns import distinct, is_last, join_rows, look_up, only, pick
+from udlite.formats.columns import distinct_strings, is_last, join_rows, look_up, only, pick
 from udlite.text.strings import Strings, paste
 
 
@@ -111,7 +111,7 @@ def plain_sentences(table: Table) -> Strings:
 def exact_sentences(table: Table) -> Strings:
     """Each sentence with the spaces in and around it, end to end."""
     tokens = table.tokens()
-    miscs, rows = distinct(tokens.misc)
+    miscs, rows = distinct_strings(tokens.misc)
     spacings = [spacing(misc) for misc in miscs]
     before, original, after = (Strings.of(s[i] for s in spacings).take(rows) for i in range(3))
     pasted = paste(before, original, only(original.lengths == 0, tokens.form), after)

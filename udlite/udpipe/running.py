@@ -28,12 +28,13 @@ def annotate(request: Request, source: Source, nlp: Pipeline | None, jobs: int) 
     items = _read(request, source)
     if request.tags and request.options.stage == "parse":
         items = _each_table(_without_tags, items)  # or the parser would take them as given
-    if not request.needs_model:
-        batches = unannotated(items, "conllu")
-    elif nlp is None:
+    if nlp is None and request.needs_model:
         raise UsageError("tokenizing, tagging and parsing need a model")
-    else:
-        batches = nlp.stream(items, request.options, jobs)
+    if request.input == "generic_tokenizer":
+        from udlite.udpipe.generic import with_rules
+
+        nlp = with_rules(nlp)
+    batches = nlp.stream(items, request.options, jobs) if nlp else unannotated(items, "conllu")
     if "normalized_spaces" in request.input_options:
         return (batch._replace(table=_normalize_spaces(batch.table)) for batch in batches)
     return batches
@@ -56,14 +57,9 @@ def write(request: Request, batches: Iterable[Batch]) -> Iterator[bytes]:
 
 
 def _read(request: Request, source: Source) -> Iterator[Item]:
-    lines = "presegmented" in request.input_options
     match request.input:
-        case "tokenizer":
-            return text.read_text(source, lines)
-        case "generic_tokenizer":
-            from udlite.udpipe.generic import tokenize
-
-            return tokenize(text.read_text(source, lines), request.options.ranges)
+        case "tokenizer" | "generic_tokenizer":
+            return text.read_text(source, "presegmented" in request.input_options)
         case "conllu":
             items = formats.reader("conllu")(source._replace(id=None))
             if _is_version_1(request.input_options):
