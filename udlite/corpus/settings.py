@@ -20,3 +20,10 @@ class VectorSettings:
     min_count: int = 1
     keep_case: bool = False
     seed: int = 1
+
+
+@dataclass(frozen=True)
+class SilverSettings:
+    max_flags: int = 2
+    min_agreement: float = 0.9  # of a tree's arcs with the other teachers', on average
+    max_words: int = 1_000_000

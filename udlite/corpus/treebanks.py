@@ -1,25 +1,26 @@
-"""Gold data, given as CoNLL-U files or as UD folders."""
+"""Gold data, given as CoNLL-U files, UD folders or Documents."""
 
 import os
+import re
 from collections.abc import Iterable
+from pathlib import Path
 
-from udlite.corpus.folders import find_files
+from udlite import formats
 from udlite.document.table import Table, join_tables
-from udlite.errors import UsageError
-from udlite.evaluation.metrics import Annotation, as_table
+from udlite.training.treebanks import Data, open_treebank
 
 
-def files_of(treebanks: Iterable[str], part: str) -> list[str]:
-    files = []
-    for path in treebanks:
-        found = [path]
-        if os.path.isdir(path):
-            found = [file for file in find_files([path]) if f"{part}.conllu" in file]
-            if not found:
-                raise UsageError(f"{path} has no {part} file; name a CoNLL-U file")
-        files += found
-    return files
+def training_data(treebanks: Iterable[Data]) -> Table:
+    return join_tables([open_treebank(data).table for data in treebanks])
 
 
-def read_all(annotations: Iterable[Annotation]) -> Table:
-    return join_tables([as_table(annotation) for annotation in annotations])
+def files_of(treebanks: Iterable[Data], part: str = "") -> list[str]:
+    """The CoNLL-U files in these folders; with `dev` or `test`, only those."""
+    folders = [Path(p) for p in treebanks if isinstance(p, str | os.PathLike) and os.path.isdir(p)]
+    return [
+        str(file)
+        for folder in folders
+        for file in sorted(folder.iterdir())
+        if formats.format_of(file) == "conllu"
+        and (not part or part in re.split("[-_.]", file.name))
+    ]

@@ -8,6 +8,7 @@ COMMANDS = {
     "vectors": "learn word vectors from raw text",
     "check": "flag doubtful trees, and keep the good ones",
     "rewrite": "correct or convert trees by rules written in Python",
+    "self-train": "train a better model on a treebank and on text that a teacher parses",
 }
 
 

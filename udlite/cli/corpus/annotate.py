@@ -7,6 +7,7 @@ from contextlib import closing
 
 import udlite
 from udlite import formats
+from udlite.cli import streams
 from udlite.cli.annotate import add_model_options, all_cores
 from udlite.cli.corpus import shared
 from udlite.cli.progress import Progress, duration
@@ -28,12 +29,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="ADDRESS",
         help="of a Dask cluster; default: threads on this computer",
     )
-    shared.add_reading_options(parser)
+    streams.add_reading_options(parser)
     add_model_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    from udlite.bundle import model_path
+    from udlite.catalog import model_path
     from udlite.corpus.annotation import Recipe, annotate_locally, digest, plan
 
     if args.scheduler:

@@ -26,12 +26,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from udlite.corpus.flags import KINDS, Checker, Tally, check
-    from udlite.corpus.treebanks import files_of, read_all
+    from udlite.corpus.treebanks import files_of, training_data
     from udlite.document.batch import Batch
 
-    gold = files_of(args.gold, "train")
-    jobs = shared.plan(args.files, args.output, gold)
-    checker, tally = Checker(read_all(gold), args.min_confidence), Tally()
+    jobs = shared.plan(args.files, args.output, [*args.gold, *files_of(args.gold)])
+    checker, tally = Checker(training_data(args.gold), args.min_confidence), Tally()
 
     def process(items: Iterable[formats.Item], _: str) -> Iterator[Batch]:
         return map(Batch, check(shared.tables_of(items), checker, tally, args.max_flags))

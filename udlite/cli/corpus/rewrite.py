@@ -1,9 +1,8 @@
 """`udlite corpus rewrite`."""
 
 import argparse
-import os
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import nullcontext
 from dataclasses import astuple
 
 from udlite import formats
@@ -12,8 +11,6 @@ from udlite.cli.corpus import shared
 from udlite.cli.tables import tabulate
 from udlite.corpus.rules import SHIPPED, load_rules
 from udlite.errors import UsageError
-from udlite.files import replacing
-from udlite.formats.compression import through_codec
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,18 +31,15 @@ def run(args: argparse.Namespace) -> None:
 
     jobs = _plan(args)
     rewriter = Rewriter([rule for source in args.rules for rule in load_rules(source)])
-    with ExitStack() as stack:
-        if args.review:
-            file = stack.enter_context(replacing(args.review))
-            review = stack.enter_context(through_codec(file, args.review, "wb"))
+    with shared.writing(args.review) if args.review else nullcontext() as review:
 
         def rewrite(items: Iterable[formats.Item]) -> Iterator[tuple]:
             tables: Iterable = shared.tables_of(items)
             for table in [join_tables(list(tables))] if args.gold else tables:
                 table, refused = rewriter(table, args.gold)
-                if args.review:
+                if review:
                     review.write(write_conllu(table.select(refused.nonzero()[0])))
-                yield table, ~refused | (not args.review)
+                yield table, ~refused | (review is None)
 
         streams.run_jobs(args, jobs, lambda items, _: map(Batch, sift(rewrite(items))))
 
@@ -64,9 +58,8 @@ def _plan(args: argparse.Namespace) -> list[streams.Job]:
     if args.gold and len(jobs) > 1:
         raise UsageError("--gold goes with one output")
     if args.review:
-        if args.review == streams.STANDARD or "{}" in args.review:
-            raise UsageError("--review takes the name of one file")
-        shared.plan(args.files, args.review, also_read)
-        if any(os.path.realpath(job.output) == os.path.realpath(args.review) for job in jobs):
-            raise UsageError(f"{args.review} is both the output and the review file")
+        inputs = [path for job in jobs for path in job.inputs]
+        outputs = [job.output for job in jobs if job.output != streams.STANDARD]
+        shared.check_outputs(inputs, [args.review], also_read)
+        shared.check_outputs([], [*outputs, args.review], [])
     return jobs

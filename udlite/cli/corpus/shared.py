@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from udlite import formats
 from udlite.cli import streams
 from udlite.corpus.folders import find_files
+from udlite.errors import UsageError
+from udlite.files import replacing
+from udlite.formats.compression import through_codec
 
 if TYPE_CHECKING:
     from udlite.document.table import Table
@@ -25,15 +30,6 @@ def share(text: str) -> float:
     if not (text.replace(".", "", 1).isdecimal() and float(text) <= 1):
         raise argparse.ArgumentTypeError(f"expected a number from 0 to 1, not {text!r}")
     return float(text)
-
-
-def add_reading_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    names = f"{', '.join(formats.READERS)}; default: by extension, or else text or conllu"
-    add("--from", dest="input_format", metavar="FORMAT", choices=formats.READERS, help=names)
-    add("--encoding", default="utf-8", metavar="NAME", help="of the input; default: utf-8")
-    add("--text-column", metavar="NAME", help="in csv, tsv and jsonl input; default: text")
-    add("--id-column", metavar="NAME", help="likewise; default: id, or else the row's number")
 
 
 def reading(args: argparse.Namespace) -> dict[str, Any]:
@@ -67,6 +63,26 @@ def plan(
     inputs: Sequence[str], output: str | None, also_read: Iterable[str | None]
 ) -> list[streams.Job]:
     return streams.plan(find_files(inputs), output, also_read)
+
+
+def check_outputs(
+    inputs: Sequence[str], outputs: Iterable[str | None], also_read: Sequence[str | None]
+) -> None:
+    """For outputs that are one named file each: none is an input, or another of them."""
+    paths = set()
+    for output in filter(None, outputs):
+        if output == streams.STANDARD or "{}" in output:
+            raise UsageError(f"expected the name of one output file, not {output!r}")
+        streams.plan(inputs, output, also_read)
+        if os.path.realpath(output) in paths:
+            raise UsageError(f"two outputs would both go to {output}")
+        paths.add(os.path.realpath(output))
+
+
+@contextmanager
+def writing(path: str) -> Iterator[BinaryIO]:
+    with replacing(path) as file, through_codec(file, path, "wb") as plain:
+        yield plain
 
 
 def tables_of(items: Iterable[formats.Item]) -> Iterator[Table]:

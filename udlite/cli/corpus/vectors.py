@@ -39,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--keep-case", action="store_true", help="default: lower case")
     add("--seed", type=int, metavar="N", help=default)
     parser.set_defaults(**vars(VectorSettings()))
-    shared.add_reading_options(parser)
+    streams.add_reading_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
