@@ -46,7 +46,8 @@ def test_conversions_match_udpipe(cli, output):
 @pytest.mark.parametrize("output", OUTPUTS)
 def test_conversions_match_udpipe_on_treebanks(cli, treebanks, output):
     paths = sorted(treebanks.glob("**/ud-2.5/*/*.conllu"))
-    assert paths
+    if not paths:
+        pytest.skip("UDLITE_TREEBANKS holds no folder ud-2.5")
     for path in paths:
         found = cli("udpipe", f"--output={output}", "none", path).out
         is_same = found == theirs(path.read_text("utf-8"), output=output)

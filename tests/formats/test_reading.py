@@ -12,7 +12,6 @@ from samples import TWO_SENTENCES, conllu
 
 import udlite
 from udlite import formats
-from udlite.document.batch import Passage
 from udlite.formats import source
 from udlite.formats.outline import unannotated
 
@@ -202,6 +201,7 @@ def test_given_words_are_clean_and_do_not_depend_on_cuts(text, format, step):
         '\ufeffID;Text;\r\na;"Yes, ""tea"".";\r\n;;\r\nb;"Two\r\nlines";\r\n\r\nc;;',
         'Survey, 2024\n\nyear\t"TEXT"\t Id \n1\tYes, "tea".\ta\n2\t"Two\nlines"\tb\n3\t\tc\n',
         'sep=;\ntext;id\n"Yes, ""tea"".";a\n"Two\nlines";b\n\ufefftext;id\n;c\n',
+        'id,"Why,\nand how?",text\na,,"Yes, ""tea""."\nb,,"Two\nlines"\nc,,\n',
         'id, text\na, "Yes, ""tea""."\nb, "Two\nlines"\nc, \n',
     ],
 )
@@ -276,7 +276,6 @@ def test_bad_records_name_the_cause(format, saved, options, message):
         records(saved, format, **options)
 
 
-def test_strings_are_read_like_files():
-    assert list(formats.read_string("text\nTea", "csv")) == [Passage("Tea", "1")]
+def test_a_format_that_cannot_be_read():
     with pytest.raises(udlite.UsageError, match="one of text, lines"):
-        formats.read_string("Tea", "html")
+        records("Tea", "html")

@@ -46,7 +46,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     # Unwinding, unlike dying, removes half-written files.
-    on_terminate = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(SIGNALLED + number))
+    stops = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    stops = [stop for stop in stops if signal.getsignal(stop) == signal.SIG_DFL]  # heeds nohup
+    for stop in stops:
+        signal.signal(stop, lambda number, _: sys.exit(SIGNALLED + number))
     try:
         status = _run(sys.argv[1:] if argv is None else argv)
         if sys.stdout:
@@ -68,7 +71,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     finally:
         _settle_output()
-        signal.signal(signal.SIGTERM, on_terminate)
+        for stop in stops:
+            signal.signal(stop, signal.SIG_DFL)
         logger.removeHandler(handler)
 
 

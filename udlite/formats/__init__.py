@@ -16,13 +16,13 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 from udlite.errors import InputError, UsageError
 from udlite.files import PathLike
 from udlite.formats.compression import save, uncompressed_name
-from udlite.formats.source import Source, decode, file_chunks, stream_chunks, string_chunks
+from udlite.formats.source import Source, decode, file_chunks, stream_chunks
 
 if TYPE_CHECKING:
     from udlite.document.batch import Batch, Passage
     from udlite.document.table import Table
 
-__all__ = ["base_name", "extension_of", "format_of", "read", "read_string", "save", "write"]
+__all__ = ["base_name", "extension_of", "format_of", "read", "save", "write"]
 
 Item: TypeAlias = "Passage | Table | None"  # None: the input is idle
 
@@ -107,10 +107,6 @@ def read(file: PathLike | BinaryIO, format: str | None = None, **options: Any) -
         if format == "text" or format not in READERS:
             return _function("text.read_text_or_conllu")(source)
     return reader(format)(source)
-
-
-def read_string(text: str, format: str = "text", **fields: str | None) -> Iterator[Item]:
-    return reader(format)(Source(string_chunks(text), "<input>", **fields))
 
 
 def write(batches: Iterable[Batch], format: str = "conllu") -> Iterator[bytes]:

@@ -2,6 +2,7 @@
 
 import csv
 import logging
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from udlite.formats.source import BYTE_ORDER_MARK, Source, numbered_lines
 from udlite.limits import MAX_RECORD_CHARACTERS
 
 MAX_TITLE_LINES = 20  # above the header, not counting empty ones
+_OPEN_CELL = re.compile(r'(?:^|[,;\t|]) ?"(?:[^"]|"")*+$')
 Line = tuple[int, str]
 
 
@@ -24,7 +26,9 @@ class Header(NamedTuple):
 
 def record(source: Source, number: int, id: str | None, text: str) -> Passage:
     """A document. Without an id of its own it is known by its number, counting from 1."""
-    return Passage(text, id or (f"{source.id}:{number}" if source.id else str(number)))
+    if not id or id.isspace():
+        id = f"{source.id}:{number}" if source.id else str(number)
+    return Passage(text, id)
 
 
 def columns_named(name: str, names: Iterable[str]) -> list[int]:
@@ -75,10 +79,8 @@ def read_tsv(source: Source) -> Iterator[Passage | None]:
 def _find_header(source: Source, lines: Iterator[Line | None], delimiters: str) -> Header | None:
     """Read up to the first line that names the text column. An empty file has no header."""
     above: list[tuple[int, list[str]]] = []  # the filled cells of each line
-    for number, line in filter(None, lines):
-        splits = {
-            d: next(csv.reader([line], delimiter=d, skipinitialspace=True)) for d in delimiters
-        }
+    for number, line in _header_candidates(lines):
+        splits = {delimiter: _loose_cells(line, delimiter) for delimiter in delimiters}
         for delimiter in sorted(delimiters, key=lambda d: -len(splits[d])):
             cells = splits[delimiter]
             texts = columns_named(source.text_column or "text", cells)
@@ -108,6 +110,21 @@ def _find_header(source: Source, lines: Iterator[Line | None], delimiters: str) 
         f"no column is called {source.text_column or 'text'!r}; there are {listing(names)}; "
         "choose one with --text-column, or add a header row",
     )
+
+
+def _header_candidates(lines: Iterator[Line | None]) -> Iterator[Line]:
+    """Each line, with those that continue its last cell: a survey's questions may have breaks."""
+    present = filter(None, lines)
+    for number, line in present:
+        if _OPEN_CELL.search(line):
+            for _ in range(MAX_TITLE_LINES):
+                if line.count('"') % 2:
+                    line += "\n" + next(present, (0, ""))[1]
+        yield number, line
+
+
+def _loose_cells(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader(line.split("\n"), delimiter=delimiter, skipinitialspace=True))
 
 
 def _rows(

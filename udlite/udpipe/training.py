@@ -43,6 +43,6 @@ def training_arguments(
         raise UsageError("there is nothing to train: every part is none or from_model")
     if reused:
         base = load(arguments["base"])
-        dropped = {part: None for part in _ARGUMENTS if part not in reused}
+        dropped: dict[str, Any] = {part: None for part in _ARGUMENTS if part not in reused}
         arguments["base"] = Pipeline(base.model._replace(**dropped), base.card)
     return arguments
