@@ -156,6 +156,8 @@ def test_weblicht_stages_chain(client, expected):
         ({"data": "", "parser": "beam_search=1000000"}, "beam width is from 1 to"),
         ({"data": "", "parser": "beam_search=wide"}, "whole number"),
         ({"data": "", "tokenizer": "colour"}, "'colour' has no effect"),
+        ({"data": "a" + "\u0301\u0316" * 251, **STAGES}, "500 combining marks"),
+        ({"data": "", "tokenizer": "ranges;" * 200}, "option string has more than 1,000"),
         (dict.fromkeys(map(str, range(100)), ""), "more than 64 parameters"),
     ],
 )
@@ -208,6 +210,18 @@ def test_the_size_limit_is_exact(client, wrap):
     assert client.post("/process", content=wrap(body), headers=FORM).status_code == 200
     response = client.post("/process", content=wrap(body + b"x"), headers=FORM)
     assert_refused(response, 413, "--max-request-size")
+
+
+def test_costly_options_count_as_size(client):
+    costly = {"tokenizer": "joint_with_parsing", "parser": "beam_search=64"}
+    assert answers.work({"data": "a" * 100, **costly}) > intake.SMALL
+    assert "\tswim\t" in result(client, data="Otters swim.", **costly)
+    assert_refused(client.post("/process", data={"data": "a " * 50_000, **costly}), 413, "beam")
+
+
+def test_long_runs_of_emoji_are_not_taken_for_marks(client):
+    text = "❤\ufe0f" * 600
+    assert result(client, data=text, tokenizer="", output="plaintext") == text
 
 
 def test_an_overlong_address_is_refused(server):

@@ -1,6 +1,8 @@
 """What each address answers, given a model and the request's parameters."""
 
 import json
+import math
+import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import accumulate
@@ -11,14 +13,31 @@ from udlite import udpipe
 from udlite.document.batch import Batch
 from udlite.document.interop import to_tree
 from udlite.drawing.page import draw_figure
-from udlite.errors import UsageError
+from udlite.errors import LimitError, UsageError
+from udlite.options import Options
 from udlite.server.forms import Fields
 from udlite.server.models import UDPIPE_STAGES, Model
 from udlite.text.strings import paste
+from udlite.udpipe.request import Request
 
 ACKNOWLEDGEMENTS = ["https://universaldependencies.org/"]
 UDPIPE_STRINGS = ("input", "tokenizer", "tagger", "parser", "output")
 DRAWN_WORDS = 3_000  # the page draws the sentences that start within this many
+JOINT_EFFORT = 16  # roughly how many times slower joint parsing is at its worst
+MAX_OPTION_CHARACTERS = 1_000
+MAX_MARKS = 500  # in a row; normalising them takes time by the square, and stops every thread
+
+_NO_LETTERS = re.compile(r"[^\w\0-\u02ff]+")
+
+
+def work(fields: Fields) -> int:
+    """How many characters would take as long at the default options."""
+    strings = [fields.get(name) for name in UDPIPE_STRINGS]
+    if any(len(string or "") > MAX_OPTION_CHARACTERS for string in strings):
+        raise LimitError(f"an option string has more than {MAX_OPTION_CHARACTERS:,} characters")
+    options = Request.of(*strings).options
+    effort = math.ceil(options.beam / Options.beam) * (JOINT_EFFORT if options.joint else 1)
+    return len(fields.get("data", "")) * effort
 
 
 def process(model: Model, fields: Fields) -> Response:
@@ -71,4 +90,12 @@ def warm_up(model: Model) -> None:
 def _data(fields: Fields) -> str:
     if "data" not in fields:
         raise UsageError("the required parameter 'data' is missing")
-    return unicodedata.normalize("NFC", fields["data"])
+    data = fields["data"]
+    for run in _NO_LETTERS.findall(data):
+        if len(run) > MAX_MARKS and "M" * (MAX_MARKS + 1) in _major_classes(run):
+            raise LimitError(f"the text has more than {MAX_MARKS} combining marks in a row")
+    return unicodedata.normalize("NFC", data)
+
+
+def _major_classes(text: str) -> str:
+    return "".join(unicodedata.category(character)[0] for character in text)

@@ -30,15 +30,19 @@ logger = logging.getLogger("udlite")
 
 def create_app(models: Models, intake: Intake) -> Starlette:
     def route(path: str, answer: Callable[[Model, Fields], Response], raw: bool = False) -> Route:
-        def respond(request: Request, body: bytes) -> Response:
-            fields = read_query(request.scope["query_string"])
-            kind = request.headers.get("content-type", "")
-            fields |= {"data": decode(body)} if raw else read_form(kind, body)
-            return answer(models.find(fields.get("model", "")), fields)
+        def read_fields(query: bytes, kind: str, body: bytes) -> Fields:
+            return read_query(query) | ({"data": decode(body)} if raw else read_form(kind, body))
+
+        async def respond(request: Request) -> Response:
+            query, kind = request.scope["query_string"], request.headers.get("content-type", "")
+            async with intake.admit(request) as body:
+                fields = await intake.run(len(query) + len(body), read_fields, query, kind, body)
+                model = models.find(fields.get("model", ""))
+                return await intake.run(answers.work(fields), answer, model, fields)
 
         async def endpoint(request: Request) -> Response:
             try:
-                return await intake.serve(request, partial(respond, request))
+                return await respond(request)
             except UdliteError as error:
                 raise HTTPException(400, str(error)) from None
             except HTTPException:

@@ -1,44 +1,50 @@
 """How requests get in and take turns, so that none can starve the others."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from typing import Any, TypeVar
 
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+
+Result = TypeVar("Result")
 
 MAX_REQUESTS = 256  # arriving or waiting at once, which bounds memory
 UPLOAD_SECONDS = 60
 
-# Up to this many bytes, handing work to a thread costs about as much as doing it.
-SMALL = 2 * 1024
+# Work is counted in characters of text at the default options.
+SMALL = 2 * 1024  # up to here, handing it to a thread costs about as much as doing it
 MEDIUM = 64 * 1024
+MAX_EFFORT = 16  # how many times the largest body one request's work may be
 
 
 class Intake:
-    """Small requests run at once on the event loop; medium and large ones queue apart."""
-
     def __init__(self, max_bytes: int, jobs: int) -> None:
         self._max_bytes = max_bytes
         self._open = 0
-        self._medium = ThreadPoolExecutor(jobs)
-        self._large = ThreadPoolExecutor(jobs)
+        self._medium, self._large = ThreadPoolExecutor(jobs), ThreadPoolExecutor(jobs)
 
-    async def serve(self, request: Request, answer: Callable[[bytes], Response]) -> Response:
-        """Read the body, and call `answer` with it when its turn comes."""
+    @asynccontextmanager
+    async def admit(self, request: Request) -> AsyncIterator[bytes]:
+        """Give a request a place, and read its body."""
         if self._open >= MAX_REQUESTS:
             raise HTTPException(503, "the server is busy", {"Retry-After": "1"})
         self._open += 1
         try:
-            body = await self._read(request)
-            size = len(body) + len(request.scope["query_string"])
-            if size <= SMALL:
-                return answer(body)
-            pool = self._medium if size <= MEDIUM else self._large
-            return await asyncio.get_running_loop().run_in_executor(pool, answer, body)
+            yield await self._read(request)
         finally:
             self._open -= 1
+
+    async def run(self, work: int, function: Callable[..., Result], *args: Any) -> Result:
+        """Small work runs at once on the event loop; medium and large work queue apart."""
+        if work <= SMALL:
+            return function(*args)
+        if work > MAX_EFFORT * max(self._max_bytes, MEDIUM):
+            raise HTTPException(413, "the text is too long for joint parsing with so wide a beam")
+        pool = self._medium if work <= MEDIUM else self._large
+        return await asyncio.get_running_loop().run_in_executor(pool, function, *args)
 
     async def _read(self, request: Request) -> bytes:
         self._check_size(int(request.headers.get("content-length", 0)))

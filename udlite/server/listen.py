@@ -1,5 +1,6 @@
 """The application on a socket."""
 
+import gc
 import logging
 import socket
 
@@ -42,10 +43,13 @@ class _BoundedProtocol(HttpToolsProtocol):
 def bind(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         cause = str(error.strerror).partition(" (while")[0]
         raise UsageError(f"cannot listen on {host}, port {port}: {cause}") from None
+    # Connections inherit this. Without it, a reply's body waits for its head to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def listen(app: Starlette, listener: socket.socket) -> None:
@@ -67,4 +71,5 @@ def listen(app: Starlette, listener: socket.socket) -> None:
     host, port = listener.getsockname()[:2]
     address = f"[{host}]" if ":" in host else host
     logging.getLogger("udlite").info("listening on http://%s:%d/ (Ctrl-C stops)", address, port)
+    gc.freeze()  # or each full collection would hold up requests to walk the compiler's objects
     uvicorn.Server(config).run([listener])
