@@ -98,6 +98,12 @@ def test_spacing_marks(misc, text):
     assert Document.from_conllu(conllu(f"1 a _ _ _ _ _ _ _ {misc}")).text == text
 
 
+def test_spaces_at_the_ends_of_lines_change_no_value(doc):
+    padded = Document.from_conllu(TWO_SENTENCES.replace("\n", " \n"))
+    assert (padded.text, padded.sentences[0].id) == (doc.text, "a")
+    assert [word.misc for word in padded] == [word.misc for word in doc]
+
+
 def test_reprs(doc):
     assert repr(doc) == f"Document({TWO_SENTENCES_TEXT!r}, sentences=2, words=9)"
     assert repr(doc.sentences[1]) == "Sentence('Va au lit', words=4)"

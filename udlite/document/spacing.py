@@ -16,6 +16,7 @@ _ESCAPE = re.compile(r"\\([strnp\\]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|U000[0-9a-
 def attributes(cell: str) -> dict[str, str]:
     """A FEATS or MISC cell as a mapping."""
     cell = cell.rstrip(" ")  # some editors leave a space at the end of a line
+    cell = cell.rstrip(" ")  # editors leave spaces at the end of a line
     if cell == "_":
         return {}
     return {name: value for name, _, value in (item.partition("=") for item in cell.split("|"))}

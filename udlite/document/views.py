@@ -185,7 +185,7 @@ class Sentence:
     def _comment(self, name: str) -> str | None:
         comments = self._cells.table.comments.item(self._index)
         match = re.search(rf"^# *{name} *= *(.*)", comments, re.MULTILINE)
-        return match[1] if match else None
+        return match[1].rstrip() if match else None
 
     def __iter__(self) -> Iterator[Word]:
         return iter(self.words)
