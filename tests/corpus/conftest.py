@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from udlite import Document
@@ -20,17 +17,3 @@ def trees():
         return Document.from_conllu("\n".join(lines))
 
     return make
-
-
-@pytest.fixture(scope="session")
-def corpus():
-    """Runs `udlite corpus …`, and checks its exit status."""
-
-    def run(*arguments, status=0, input=""):
-        command = [sys.executable, "-m", "udlite", "corpus", *map(str, arguments)]
-        result = subprocess.run(command, input=input, capture_output=True, encoding="utf-8")
-        assert result.returncode == status, result.stderr
-        assert "Traceback" not in result.stderr
-        return result
-
-    return run
