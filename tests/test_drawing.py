@@ -1,5 +1,6 @@
 """Drawings are read back, as a viewer would read them, and compared with the tree."""
 
+import io
 import re
 from itertools import combinations, pairwise
 from xml.etree import ElementTree
@@ -183,7 +184,7 @@ def test_a_drawing_grows_in_proportion_to_its_words(draw):
 
 
 def convert(format):
-    items = formats.read_string(TWO_SENTENCES.replace("id = d", "id = <d>"), "conllu")
+    items = formats.read(io.BytesIO(TWO_SENTENCES.replace("id = d", "id = <d>").encode()), "conllu")
     return b"".join(formats.write(unannotated(items, format), format)).decode()
 
 
