@@ -1,6 +1,7 @@
 import gzip
 import json
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -10,6 +11,8 @@ from pathlib import Path
 import pytest
 
 import udlite
+from udlite.corpus.annotation import GROUP_BYTES
+from udlite.formats import WRITERS
 from udlite.pipeline import Pipeline
 
 TEXT = "The otters didn't swim. They slept on {} rocks.\n\n"
@@ -43,6 +46,17 @@ def test_each_file_gets_what_parse_gives_it(cli):
     assert "4 up to date" in cli(*ANNOTATE, "in", "-o", "in/out").err
     cli(*ANNOTATE, "in/a.txt", "-o", "vrt", "--to", "vrt", "--compress", "gz")
     assert b"<s" in gzip.decompress(outputs("vrt")["a.vrt.gz"])
+
+
+@pytest.mark.parametrize("format", WRITERS)
+def test_short_texts_that_share_a_batch_come_out_as_alone(cli, format):
+    texts = {"a": " Meet Dr.", "b": "Snow melts.\r\n\r\nCafe\u0301 ", "c": " \n", "d": "ok"}
+    write({f"in/{name}.txt": text for name, text in texts.items()})
+    options = "--to", format, "--ranges", "--confidence"
+    assert cli(*ANNOTATE, "in", "-o", "out", *options).status == 0
+    assert {name[0]: data.decode() for name, data in outputs("out").items()} == {
+        name: cli("parse", f"in/{name}.txt", *options).out for name in texts
+    }
 
 
 def test_only_what_changed_is_redone(cli):
@@ -106,7 +120,7 @@ def wait_until(condition):
 @pytest.fixture
 def finished(cli):
     """All that an undisturbed local run leaves, for a folder that takes a while."""
-    write({f"in/{n}.txt": TEXT.format(n) * 400 for n in range(16)})
+    write({f"in/{n}.txt": (TEXT.format(n) * 400).ljust(GROUP_BYTES) for n in range(16)})
     assert cli(*ANNOTATE, "in", "-o", "out").status == 0
     expected = contents("out")
     shutil.rmtree("out")
@@ -125,6 +139,17 @@ def test_a_killed_run_ends_with_the_same_bytes(cli, finished):
     left = 16 - sum(name in finished for name in contents("out") if name.startswith("."))
     assert int(cli(*ANNOTATE, "in", "-o", "out").err.split()[1]) in (left, left + 1)
     assert contents("out") == finished
+
+
+def test_a_scheduler_that_does_not_answer(cli):
+    pytest.importorskip("distributed")  # which must add its defaults first
+    dask = pytest.importorskip("dask")
+    write({"in/a.txt": TEXT})
+    with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "200ms"}):
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        status, _, err = cli(*ANNOTATE, "in", "-o", "out", "--scheduler", address)
+    assert (status, "no Dask scheduler answers" in err, err.count("\n")) == (2, True, 1)
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(cli, finished):

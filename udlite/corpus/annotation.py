@@ -10,7 +10,7 @@ import os
 import shutil
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from itertools import islice
@@ -20,9 +20,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import udlite
 from udlite import formats
 from udlite.corpus.folders import find_files, output_names
-from udlite.document.batch import Batch
+from udlite.document.batch import Batch, Passage
 from udlite.errors import InputError, UdliteError, UsageError
 from udlite.files import PathLike
+from udlite.formats import Item
 from udlite.options import Options
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
 
 RECEIPTS = ".udlite"
 BYTES_PER_THREAD = 500_000  # a file with this much for every thread is shared among them
+GROUP_BYTES = 250_000
+FILE_COST = 1000  # in bytes, so that empty files fill a group too
 
 
 class Task(NamedTuple):
@@ -38,6 +41,11 @@ class Task(NamedTuple):
     output: Path
     receipt: Path
     size: int
+
+    @property
+    def workshop(self) -> Path:
+        """A folder for the unfinished output."""
+        return self.receipt.with_suffix(".part")
 
 
 class Outcome(NamedTuple):
@@ -57,6 +65,9 @@ class Recipe:
     input_format: str | None = None
     reading: dict[str, Any] = field(default_factory=dict)  # for formats.read
     version: str = udlite.__version__
+
+    def read(self, task: Task, advance: Callable[[int], object] | None = None) -> Iterator[Item]:
+        yield from formats.read(task.source, self.input_format, advance=advance, **self.reading)
 
 
 def digest(path: PathLike) -> str:
@@ -85,57 +96,110 @@ def plan(
     return sorted(tasks, key=lambda task: -task.size)
 
 
-def annotate_file(
+def in_groups(tasks: Iterable[Task]) -> Iterator[list[Task]]:
+    """A large file alone, and enough small ones to fill a batch."""
+    group: list[Task] = []
+    size = 0
+    for task in tasks:
+        group.append(task)
+        size += task.size + FILE_COST
+        if size >= GROUP_BYTES:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def annotate_group(
     nlp: "Pipeline",
     recipe: Recipe,
-    task: Task,
+    tasks: Sequence[Task],
     jobs: int = 1,
     advance: Callable[[int], object] | None = None,
-) -> Outcome:
-    """Make the task's output, unless it is up to date. A bad file is an outcome like others."""
-    workshop = task.receipt.with_suffix(".part")
+) -> list[Outcome]:
+    """Make the outputs that are not up to date. A bad file is an outcome like any other."""
+    outcomes: list[Outcome] = []
+    due: dict[Task, dict[str, str]] = {}
+    for task in tasks:
+        with _attempt(task, outcomes):
+            if task.source.exists() and not task.source.is_file():
+                raise InputError("not an ordinary file")
+            made_from = {"input": digest(task.source), "recipe": json.dumps(asdict(recipe))}
+            receipt = _read_receipt(task)
+            if receipt.get("made_from") == made_from:
+                outcomes.append(Outcome(task, receipt["words"], was_done=True))
+            else:
+                due[task] = made_from
+    ready = _annotate_together(nlp, recipe, due) if len(due) > 1 else {}
+    for task, made_from in due.items():
+        with _attempt(task, outcomes):
+            items = recipe.read(task, advance)
+            batches = ready.get(task) or nlp.stream(items, recipe.options, jobs)
+            outcomes.append(Outcome(task, _deliver(task, batches, recipe, made_from)))
+    return outcomes
+
+
+@contextmanager
+def _attempt(task: Task, outcomes: list[Outcome]) -> Iterator[None]:
+    try:
+        yield
+    except UsageError:  # no other file would fare better
+        raise
+    except (UdliteError, OSError, MemoryError) as error:
+        outcomes.append(Outcome(task, error=_describe(error, task)))
+    finally:
+        shutil.rmtree(task.workshop, ignore_errors=True)  # and what a killed run left in it
+
+
+def _annotate_together(
+    nlp: "Pipeline", recipe: Recipe, tasks: Iterable[Task]
+) -> dict[Task, list[Batch]]:
+    """Short plain texts share batches, which is faster and changes no result."""
+    texts, ready = {}, {}
+    for task in tasks:
+        with suppress(UdliteError, OSError):  # it fails again, and is reported, on its own
+            match list(islice(recipe.read(task), 3)):
+                case [Passage(text, None, closes=False, lines=False), Passage("", closes=True)]:
+                    texts[task] = text
+    with suppress(UdliteError):  # likewise
+        documents = nlp.pipe(texts.values(), **asdict(recipe.options))
+        for task, document in zip(texts, documents, strict=True):
+            table = document.table
+            ready[task] = [Batch(table, [Passage(texts[task])], (0, table.n_sentences))]
+    return ready
+
+
+def _deliver(task: Task, batches: Iterable[Batch], recipe: Recipe, made_from: Any) -> int:
+    """Write the output and then its receipt. Returns the number of words."""
     words = 0
 
-    def counted(batches: Iterable[Batch]) -> Iterator[Batch]:
+    def counted() -> Iterator[Batch]:
         nonlocal words
         for batch in batches:
             words += batch.table.n_words
             yield batch
 
-    try:
-        if task.source.exists() and not task.source.is_file():
-            raise InputError(f"{task.name}: not an ordinary file")
-        made_from = {"input": digest(task.source), "recipe": json.dumps(asdict(recipe))}
-        receipt = _read_receipt(task)
-        if receipt.get("made_from") == made_from and receipt["size"] == task.output.stat().st_size:
-            return Outcome(task, receipt["words"], was_done=True)
-        workshop.mkdir(exist_ok=True)
-        items = formats.read(task.source, recipe.input_format, advance=advance, **recipe.reading)
-        batches = counted(nlp.stream(items, recipe.options, jobs))
-        draft = workshop / f"output{task.output.suffix}"
-        formats.save(draft, formats.write(batches, recipe.output_format))
-        receipt = {"source": str(task.source), "made_from": made_from, "words": words}
-        task.receipt.unlink(missing_ok=True)
-        task.output.parent.mkdir(parents=True, exist_ok=True)
-        os.replace(draft, task.output)
-        task.receipt.write_text(json.dumps(receipt | {"size": task.output.stat().st_size}))
-        return Outcome(task, words)
-    except UsageError:  # no other file would fare better
-        raise
-    except (UdliteError, OSError, MemoryError) as error:
-        return Outcome(task, error=_describe(error, task))
-    finally:
-        shutil.rmtree(workshop, ignore_errors=True)  # and what a killed run left in it
+    task.workshop.mkdir(exist_ok=True)
+    draft = task.workshop / f"output{task.output.suffix}"
+    formats.save(draft, formats.write(counted(), recipe.output_format))
+    size = draft.stat().st_size
+    task.receipt.unlink(missing_ok=True)
+    task.output.parent.mkdir(parents=True, exist_ok=True)
+    os.replace(draft, task.output)
+    receipt = {"source": str(task.source), "made_from": made_from, "words": words, "size": size}
+    task.receipt.write_text(json.dumps(receipt))
+    return words
 
 
 def _read_receipt(task: Task) -> dict[str, Any]:
+    """Empty unless the output is as it was written."""
     receipt: dict[str, Any] = {}
     with suppress(FileNotFoundError, ValueError):  # a run may be killed while it writes one
         receipt = json.loads(task.receipt.read_bytes()) if task.output.exists() else {}
     owner = receipt.get("source", task.source)
     if os.path.exists(owner) and not task.source.samefile(owner):
         raise InputError(f"{task.output} was made from {owner}; delete it, or use another folder")
-    return receipt
+    return receipt if receipt and receipt["size"] == task.output.stat().st_size else {}
 
 
 def _describe(error: Exception, task: Task) -> str:
@@ -155,25 +219,25 @@ def annotate_locally(
     advance: Callable[[int], object] | None = None,
 ) -> Generator[Outcome, None, None]:
     """Large files one at a time on all threads, telling `advance` their bytes; then small ones."""
-    large = BYTES_PER_THREAD * jobs if jobs > 1 else 0
+    large = BYTES_PER_THREAD * jobs
     for task in tasks:
         if task.size >= large:
-            yield annotate_file(nlp, recipe, task, jobs, advance)
-    small = (task for task in tasks if task.size < large)
+            yield from annotate_group(nlp, recipe, [task], jobs, advance)
+    groups = in_groups(task for task in tasks if task.size < large)
     with ThreadPoolExecutor(jobs) as pool:
-        for _, future in completed(pool, partial(annotate_file, nlp, recipe), small, 2 * jobs):
-            yield future.result()
+        for _, future in completed(pool, partial(annotate_group, nlp, recipe), groups, 2 * jobs):
+            yield from future.result()
 
 
 def completed(
-    executor: Executor, work: Callable[[Task], Outcome], tasks: Iterable[Task], in_flight: int
-) -> Iterator[tuple[Task, Future[Outcome]]]:
-    """Each task when it ends. Those not begun are dropped if the caller stops early."""
-    tasks, running = iter(tasks), dict[Future[Outcome], Task]()
+    executor: Executor, work: Callable[[Any], Any], groups: Iterator[list[Task]], in_flight: int
+) -> Iterator[tuple[list[Task], Future[list[Outcome]]]]:
+    """Each group when it ends. Those not begun are dropped if the caller stops early."""
+    running: dict[Future[list[Outcome]], list[Task]] = {}
     try:
         while True:
-            for task in islice(tasks, in_flight - len(running)):
-                running[executor.submit(work, task)] = task
+            for group in islice(groups, in_flight - len(running)):
+                running[executor.submit(work, group)] = group
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:

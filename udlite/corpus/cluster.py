@@ -1,5 +1,6 @@
 """Annotation on a Dask cluster whose machines share a file system. Importing this needs Dask."""
 
+import asyncio
 import logging
 import uuid
 from collections.abc import Generator, Sequence
@@ -8,15 +9,16 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+from distributed import Client, KilledWorker, Security, WorkerPlugin, get_worker
+from distributed.comm import connect
 
-from udlite.corpus.annotation import Outcome, Recipe, Task, annotate_file, completed
+from udlite.corpus.annotation import Outcome, Recipe, Task, annotate_group, completed, in_groups
 from udlite.errors import UdliteError, UsageError
 
 if TYPE_CHECKING:
     from udlite.pipeline import Pipeline
 
-IN_FLIGHT = 4096  # files that the scheduler knows of at a time
+IN_FLIGHT = 4096  # groups of files that the scheduler knows of at a time
 
 
 class Model(WorkerPlugin):
@@ -30,6 +32,7 @@ def annotate_on_cluster(
     nlp: "Pipeline", recipe: Recipe, tasks: Sequence[Task], address: str
 ) -> Generator[Outcome, None, None]:
     try:
+        asyncio.run(_knock(address))
         client = Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UsageError(f"no Dask scheduler answers at {address} ({error})") from None
@@ -40,11 +43,13 @@ def annotate_on_cluster(
             if not client.nthreads():
                 logging.getLogger("udlite").warning("waiting for a worker to join %s", address)
             work = partial(annotate_on_worker, name, recipe)
-            for task, future in completed(client.get_executor(pure=False), work, tasks, IN_FLIGHT):
+            executor = client.get_executor(pure=False)
+            for group, future in completed(executor, work, in_groups(tasks), IN_FLIGHT):
                 try:
-                    yield future.result()
+                    yield from future.result()
                 except KilledWorker:
-                    yield Outcome(task, error=f"{task.name}: each worker that took it died")
+                    for task in group:
+                        yield Outcome(task, error=f"{task.name}: each worker that took it died")
         except ImportError as error:
             raise UsageError(f"each worker needs this version of udlite ({error})") from None
         except (CancelledError, OSError):
@@ -54,7 +59,13 @@ def annotate_on_cluster(
                 client.unregister_worker_plugin(name)
 
 
-def annotate_on_worker(plugin: str, recipe: Recipe, task: Task) -> Outcome:
+async def _knock(address: str) -> None:
+    """A Client that fails to connect holds up the end of the program for a minute."""
+    connection = await connect(address, **Security().get_connection_args("client"))
+    await connection.close()
+
+
+def annotate_on_worker(plugin: str, recipe: Recipe, group: list[Task]) -> list[Outcome]:
     model = get_worker().plugins[plugin]
     assert isinstance(model, Model)
-    return annotate_file(model.nlp, recipe, task)
+    return annotate_group(model.nlp, recipe, group)
