@@ -92,7 +92,7 @@ def test_one_word_is_clustered():
 
 def test_classes_in_both_layouts(tmp_path):
     path = tmp_path / "classes"
-    path.write_text("# mine\r\nMay \tmonth\t\r\n\r\n[name]\r\nMay\r\nMary  Ann", "utf-8-sig")
+    path.write_text('# mine\r\n"May" \tmonth\t\r\n\r\n[name]\r\nMay\r\nMary  Ann', "utf-8-sig")
     assert read_classes(path) == {"May": "month|name", "Mary Ann": "name"}
     path.write_text("May\tmonth\nJune month\n")
     with pytest.raises(InputError, match="line 2: expected a word, a tab"):

@@ -158,7 +158,7 @@ def read_classes(path: PathLike) -> dict[str, str]:
     classes: dict[str, set[str]] = {}
     heading = None
     for number, line in filter(None, numbered_lines(source)):
-        cells = [" ".join(cell.split()) for cell in line.split("\t") if cell.strip()]
+        cells = list(filter(None, map(_cell, line.split("\t"))))
         if not cells or (len(cells) == 1 and cells[0].startswith("#")):
             continue
         if len(cells) == 1 and (match := re.fullmatch(r"\[ ?(.+?) ?\]", cells[0])):
@@ -171,3 +171,10 @@ def read_classes(path: PathLike) -> dict[str, str]:
     if not classes:
         raise InputError(f"{path}: there are no words")
     return {word: "|".join(sorted(names)) for word, names in classes.items()}
+
+
+def _cell(text: str) -> str:
+    """Without spare spaces, or the quotation marks that a spreadsheet puts around it."""
+    if match := re.fullmatch(r'\s*"(.*)"\s*', text):
+        text = match[1].replace('""', '"')
+    return " ".join(text.split())
