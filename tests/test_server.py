@@ -156,7 +156,6 @@ def test_weblicht_stages_chain(client, expected):
         ({"data": "", "parser": "beam_search=1000000"}, "beam width is from 1 to"),
         ({"data": "", "parser": "beam_search=wide"}, "whole number"),
         ({"data": "", "tokenizer": "colour"}, "'colour' has no effect"),
-        ({"data": "a" + "\u0301\u0316" * 251, **STAGES}, "500 combining marks"),
         ({"data": "", "tokenizer": "ranges;" * 200}, "option string has more than 1,000"),
         (dict.fromkeys(map(str, range(100)), ""), "more than 64 parameters"),
     ],
@@ -219,8 +218,8 @@ def test_costly_options_count_as_size(client):
     assert_refused(client.post("/process", data={"data": "a " * 50_000, **costly}), 413, "beam")
 
 
-def test_long_runs_of_emoji_are_not_taken_for_marks(client):
-    text = "❤\ufe0f" * 600
+def test_long_runs_of_marks_come_back(client):
+    text = "❤" + "\u0316" * 600 + "\u0301" * 600
     assert result(client, data=text, tokenizer="", output="plaintext") == text
 
 

@@ -51,10 +51,10 @@ def write_model(model: Model, card: dict[str, Any], file: BinaryIO) -> None:
             if isinstance(value, np.ndarray):
                 add(path, value.tobytes())
                 return {"dtype": value.dtype.str, "shape": value.shape}
-            if isinstance(value, tuple):
+            if hasattr(value, "_asdict"):
                 return {
-                    name: pack(getattr(value, name), f"{path}/{name}") for name in value._fields
-                }  # type: ignore[attr-defined]
+                    name: pack(item, f"{path}/{name}") for name, item in value._asdict().items()
+                }
             if isinstance(value, list):
                 return [pack(item, f"{path}/{n}") for n, item in enumerate(value)]
             return value

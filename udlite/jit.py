@@ -19,7 +19,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import cgutils
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, NullCache
 from numba.core.registry import CPUDispatcher
 from numba.core.serialize import dumps
 from numba.core.types.misc import unliteral
@@ -32,8 +32,10 @@ _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_w
 def kernel(function: Function) -> Function:
     """Compile at the first call, release the GIL, and cache wherever a folder is writable."""
     dispatcher = _Dispatcher(function, targetoptions={**_OPTIONS, "nogil": True})
-    with suppress(RuntimeError):  # numba found no writable folder
+    try:
         dispatcher._cache = _Cache(function)
+    except RuntimeError:  # numba found no writable folder
+        dispatcher._cache = _NoCache()
     return cast(Function, dispatcher)
 
 
@@ -64,6 +66,11 @@ class _Dispatcher(CPUDispatcher):
         return super().get_call_template([unliteral(arg) for arg in args], kws)
 
 
+class _NoCache(NullCache):
+    def load_overload(self, sig: Any, target_context: Any) -> None:
+        _announce("set NUMBA_CACHE_DIR to a writable folder to do this only once")
+
+
 class _Cache(FunctionCache):
     """One file per compiled version, named for all that it depends on.
 
@@ -73,6 +80,10 @@ class _Cache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file = self
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # numba would first import all that compiling needs, a third of a short run's time.
+        return self._load_overload(sig, target_context)
 
     def _path(self, key: Any) -> Path:
         function = self._py_func
@@ -85,7 +96,7 @@ class _Cache(FunctionCache):
         try:
             return pickle.loads(self._path(key).read_bytes())
         except (OSError, EOFError, pickle.UnpicklingError):
-            _announce()
+            _announce("later runs skip this step")
             return None
 
     def save(self, key: Any, data: Any) -> None:
@@ -108,5 +119,5 @@ def _source_digest(module: str) -> str:
 
 
 @cache
-def _announce() -> None:
-    logging.getLogger("udlite").warning("compiling for this processor; later runs skip this step")
+def _announce(outlook: str) -> None:
+    logging.getLogger("udlite").warning("compiling for this processor; %s", outlook)

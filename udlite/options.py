@@ -1,6 +1,7 @@
 """What a caller may choose for one run of the pipeline."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from udlite.errors import UsageError
 from udlite.limits import MAX_BEAM
@@ -11,10 +12,18 @@ STAGES = ("tokenize", "tag", "parse")
 @dataclass(frozen=True)
 class Options:
     stage: str = "parse"  # the last stage to run
-    beam: int = 5
+    beam: int = 3
     joint: bool = False  # let the parser settle doubtful sentence ends
     ranges: bool = False  # write TokenRange in MISC
     confidence: bool = False  # write Confidence in MISC
+
+    @staticmethod
+    def of(**options: Any) -> "Options":
+        if unknown := options.keys() - Options.__annotations__:
+            raise UsageError(
+                f"the options are {', '.join(Options.__annotations__)}, not {min(unknown)}"
+            )
+        return Options(**options)
 
     def __post_init__(self) -> None:
         if self.stage not in STAGES:
@@ -23,3 +32,8 @@ class Options:
             raise UsageError(f"the beam width is from 1 to {MAX_BEAM}, not {self.beam!r}")
         if self.stage != "parse" and (self.joint or self.confidence):
             raise UsageError("joint segmentation and confidence need the parser")
+
+
+def check_jobs(jobs: int) -> None:
+    if not isinstance(jobs, int) or jobs < 1:
+        raise UsageError(f"the number of jobs is 1 or more, not {jobs!r}")

@@ -4,7 +4,7 @@ import io
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,10 +18,10 @@ from udlite.document.reader import check_limits
 from udlite.document.spacing import with_attribute
 from udlite.document.table import Table, join_tables
 from udlite.document.views import Document
-from udlite.errors import InputError, ModelError, UsageError
+from udlite.errors import InputError, ModelError
 from udlite.files import PathLike, replacing
 from udlite.joint import resegment
-from udlite.options import STAGES, Options
+from udlite.options import STAGES, Options, check_jobs
 from udlite.streaming import gather, map_in_order
 from udlite.text.spelling import Spelling, spell
 from udlite.text.strings import Strings
@@ -30,7 +30,6 @@ from udlite.tokenizer.passages import Tokenized, label_passages, tokenize
 
 _PARTS = dict(zip(STAGES, ("tokenizer", "tagger", "parser"), strict=True))
 _HUNDREDTHS = Strings.of(f"{n / 100:.2f}" for n in range(101))
-_options = lru_cache(64)(Options)
 
 
 def load(model: PathLike = "en", lexicon: PathLike | None = None) -> "Pipeline":
@@ -53,15 +52,15 @@ class Pipeline:
         return tuple(stage for stage in STAGES if getattr(self.model, _PARTS[stage]) is not None)
 
     def tokenize(self, text: str | Document, **options: Any) -> Document:
-        return self._run(text, _options("tokenize", **options))
+        return self._run(text, Options.of(stage="tokenize", **options))
 
     def tag(self, text: str | Document, **options: Any) -> Document:
         """A document keeps its tokens."""
-        return self._run(text, _options("tag", **options))
+        return self._run(text, Options.of(stage="tag", **options))
 
     def parse(self, text: str | Document, **options: Any) -> Document:
         """A document keeps its tokens and tags. For the options, see `udlite.options.Options`."""
-        return self._run(text, _options("parse", **options))
+        return self._run(text, Options.of(stage="parse", **options))
 
     __call__ = parse
 
@@ -73,7 +72,8 @@ class Pipeline:
             raise InputError(
                 "pipe takes many texts, as in nlp.pipe([text]); for one, call nlp(text)"
             )
-        return self._documents(texts, Options(**options), jobs)
+        check_jobs(jobs)
+        return self._documents(texts, Options.of(**options), jobs)
 
     def stream(
         self,
@@ -86,8 +86,7 @@ class Pipeline:
 
         Sentence ids run on through the stream, or with `restart` begin at 1 in each document.
         """
-        if not isinstance(jobs, int) or jobs < 1:
-            raise UsageError(f"the number of jobs is 1 or more, not {jobs!r}")
+        check_jobs(jobs)
         numbered = 0
         batches = gather(items, lambda: Cutter(self._part("tokenize")))
         for passages, result in map_in_order(partial(self._work, options), batches, jobs):
@@ -144,8 +143,8 @@ class Pipeline:
             for text in texts:
                 if not isinstance(text, str | Document):
                     raise InputError(
-                        f"expected a string or a Document, not {type(text).__name__}; for given words "
-                        'call nlp.parse(udlite.Document.from_words([["Otters", "swim", "."]]))'
+                        f"expected a string or a Document, not {type(text).__name__}; "
+                        'for given words, pass udlite.Document.from_words([["Otters", "swim"]])'
                     )
                 waiting.append(text)
                 yield Passage(text) if isinstance(text, str) else text.table

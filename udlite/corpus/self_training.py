@@ -10,11 +10,10 @@ from udlite.corpus.silver import Harvest, label
 from udlite.corpus.treebanks import files_of, training_data
 from udlite.document.table import join_tables
 from udlite.errors import ModelError, UsageError
-from udlite.evaluation.metrics import Score, as_table
+from udlite.evaluation.metrics import Annotation, Score, as_table
 from udlite.formats import Item
 from udlite.options import STAGES, Options
 from udlite.pipeline import Pipeline
-from udlite.training.treebanks import Data
 
 BEFORE, AFTER = "gold only", "silver and gold"
 
@@ -35,11 +34,11 @@ class Result(NamedTuple):
 
 
 def self_train(
-    treebanks: Sequence[Data],
+    treebanks: Sequence[Annotation],
     text: Iterable[Item],
     *,
-    dev: Data | None = None,
-    test: Sequence[Data] = (),
+    dev: Annotation | None = None,
+    test: Sequence[Annotation] = (),
     teachers: Sequence[Pipeline] = (),
     settings: SilverSettings = SilverSettings(),  # noqa: B008 (frozen)
     progress: Callable[[str, float], None] = lambda step, done: None,
@@ -50,7 +49,7 @@ def self_train(
     With no teacher, the model of the gold data alone is one.
     """
     gold = training_data(treebanks)
-    devs: Sequence[Data] = files_of(treebanks[:1], "dev") if dev is None else [dev]
+    devs: Sequence[Annotation] = files_of(treebanks[:1], "dev") if dev is None else [dev]
     if not devs:
         raise UsageError("self-training needs dev data to tell the better model; give it --dev")
     if any("parse" not in teacher.stages for teacher in teachers):

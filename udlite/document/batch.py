@@ -9,6 +9,7 @@ import numpy as np
 from udlite.arrays import Ints, bounds_of
 from udlite.document.table import Table
 from udlite.text.strings import Strings, paste
+from udlite.text.unicode import compose
 
 
 class Opens(IntEnum):
@@ -52,7 +53,7 @@ def add_headers(table: Table, opens: Ints, ids: dict[int, str], numbers: Ints) -
     openings = _OPENINGS.take(opens)
     if ids:
         named = (f"# newdoc id = {' '.join(name.split())}\n# newpar\n" for name in ids.values())
-        openings = openings.replace(np.array(list(ids)), Strings.of(named))
+        openings = openings.replace(np.array(list(ids)), Strings.of(map(compose, named)))
     comments = paste(openings, "# sent_id = ", Strings.numbers(numbers), "\n", table.comments)
     return table._replace(comments=comments)
 

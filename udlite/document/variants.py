@@ -1,4 +1,4 @@
-"""A treebank beside its copies in capitals and in lower case, to train for text as people type it."""
+"""A treebank and its copies in capitals and lower case, to train for text as people type it."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -22,7 +22,7 @@ class Variants(NamedTuple):
 
     @staticmethod
     def of(treebank: Table, silver: int = 0) -> "Variants":
-        table = join_tables([treebank, _recase(treebank, str.upper), _recase(treebank, str.lower)])
+        table = join_tables([treebank, recase(treebank, str.upper), recase(treebank, str.lower)])
         lasts = treebank.bounds[1:] - 1
         droppable = np.array(treebank.upos.take(lasts).tolist()) == "PUNCT"
         droppable &= ~np.isin(lasts, treebank.parents()) & (treebank.lengths > 1)
@@ -50,7 +50,7 @@ class Variants(NamedTuple):
         return np.stack((self.table.bounds[order], self.table.bounds[order + 1] - dropped), 1)
 
 
-def _recase(table: Table, change: Callable[[str], str]) -> Table:
+def recase(table: Table, change: Callable[[str], str]) -> Table:
     rows = (line.split("\t", 2) for line in table.extras.lines.tolist())
     lines = Strings.of(f"{id}\t{change(form)}\t{rest}" for id, form, rest in rows)
     form = Strings.from_lines(change(table.form.lines()))

@@ -1,7 +1,6 @@
 """Document, Sentence, Token and Word: read-only views over a table."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +17,7 @@ from udlite.document.spacing import attributes, rebuild_text, spacing
 from udlite.document.table import Table, join_tables
 from udlite.document.writer import write_conllu
 from udlite.errors import InputError
+from udlite.text.unicode import compose
 
 
 @dataclass(slots=True, unsafe_hash=True, repr=False)
@@ -331,7 +331,7 @@ def _clean_words(sentence: Iterable[str]) -> list[str]:
     words = _listed(sentence)
     if not all(isinstance(word, str) for word in words):
         raise InputError(_WORDS_USAGE)
-    words = [unicodedata.normalize("NFC", " ".join(word.split())) for word in words]
+    words = [compose(" ".join(word.split())) for word in words]
     if not words or not all(words):
         raise InputError("from_words got an empty sentence or an empty word")
     return words

@@ -1,7 +1,6 @@
 """Which words of two annotations of one text correspond (Zeman et al. 2018, section 4)."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from udlite.arrays import Ints, bounds_of
 from udlite.document.table import Table
 from udlite.errors import InputError
 from udlite.text.strings import Strings
+from udlite.text.unicode import compose
 
 _SPACES = re.compile(r"[^\S\n]+")
 
@@ -60,7 +60,7 @@ class Layout(NamedTuple):
 
 def squeeze(forms: Strings) -> list[str]:
     """Forms as they are compared: in NFC, without whitespace."""
-    return unicodedata.normalize("NFC", _SPACES.sub("", forms.lines())).split("\n")[:-1]
+    return compose(_SPACES.sub("", forms.lines())).split("\n")[:-1]
 
 
 def align(gold: Layout, system: Layout) -> tuple[Ints, Ints]:

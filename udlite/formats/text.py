@@ -13,6 +13,7 @@ from udlite.formats.columns import span_of
 from udlite.formats.outline import exact_sentences, openings, paragraph_breaks, plain_sentences
 from udlite.formats.source import Source
 from udlite.text.strings import encode, paste
+from udlite.text.unicode import compose
 
 LOOKAHEAD = 1_000_000  # characters in which to find CoNLL-U's first word line
 _FIRST_CONTENT = re.compile(r"(?:\s++|#[^\r\n]*+)*+([^\r\n]*+)([\r\n]?)")
@@ -70,7 +71,7 @@ def write_text(batches: Iterable[Batch]) -> Iterator[bytes]:
                 pieces.append("\n")
             if text:
                 pieces.append(text)
-        text = unicodedata.normalize("NFC", "".join(pieces))
+        text = compose("".join(pieces))
         cut = _settled(text)
         yield encode(text[:cut])
         tail = text[cut:]

@@ -1,7 +1,6 @@
 """Given words: `horizontal`, with a sentence on each line, and `vertical`, with a word on each."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
@@ -13,6 +12,7 @@ from udlite.formats.columns import Escaper, is_last, join_rows, pick
 from udlite.formats.outline import paragraph_breaks, plain_sentences
 from udlite.formats.source import CHUNK, Block, Source, whole_lines, whole_sentences
 from udlite.text.strings import NEWLINE, Strings, as_array, encode, paste
+from udlite.text.unicode import compose
 
 TAB = ord("\t")
 NO_BREAK_SPACE = "\xa0"  # how `horizontal` spells a space inside a word
@@ -48,7 +48,7 @@ def _read(
         if block is None:
             yield None
             continue
-        text = separate(unicodedata.normalize("NFC", block.text))
+        text = separate(compose(block.text))
         if " " in text or NO_BREAK_SPACE in text:
             text = _LEADING_SPACE.sub("", _TRAILING_SPACE.sub("", text))
         data = as_array(encode(text))

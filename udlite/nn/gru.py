@@ -10,7 +10,7 @@ from udlite.jit import helper, kernel
 from udlite.nn.dense import WIDTH_STEP, Dense, multiply
 from udlite.nn.simd import LANES, Vector, fma, load, sigmoid, store, tanh
 
-ABREAST = 16
+ABREAST = 18
 
 
 class Cell(NamedTuple):
@@ -45,7 +45,7 @@ class BiGRU(NamedTuple):
         states = new_states(schedule, self.width, x.dtype)
         gates = aligned((2, ABREAST, self.forward.input.width), np.float32)
         for direction, cell in enumerate(self):
-            sweep(x, cell, schedule, direction, states, gates[0], gates[1], False)
+            sweep(x, cell, schedule, direction, states, gates)
         return states.reshape(-1, self.width)
 
     def check(self, inputs: int) -> None:
@@ -115,18 +115,21 @@ def sweep(
     schedule: Schedule,
     direction: int,
     states: Array,
-    from_input: Floats,
-    from_state: Floats,
-    keep: bool,  # the gates' inputs, a row per visit, for the backward pass
+    gates: Floats,  # (2, visits, 3 * width): with a row for every visit, all inputs are kept
 ) -> None:
     positions, previous = schedule.positions[direction], schedule.previous[direction]
-    for step in range(len(schedule.steps) - 1):
-        start, stop = schedule.steps[step], schedule.steps[step + 1]
-        first = start if keep else 0
-        multiply(x, positions[start:stop], cell.input, from_input[first:])
-        multiply(states, previous[start:stop], cell.recurrent, from_state[first:])
+    steps, from_input, from_state = schedule.steps, gates[0], gates[1]
+    first = ready = 0
+    for step in range(len(steps) - 1):
+        start, stop = steps[step], steps[step + 1]
+        if step == ready:  # inputs wait for no state, so several steps share one product
+            while ready + 1 < len(steps) and steps[ready + 1] <= start + len(from_input):
+                ready += 1
+            first = start
+            multiply(x, positions[start : steps[ready]], cell.input, from_input)
+        multiply(states, previous[start:stop], cell.recurrent, from_state[start - first :])
         for visit in range(start, stop):
             for unit in range(0, states.shape[1], LANES):
-                _, update, new = open_gates(from_input, from_state, first + visit - start, unit)
+                _, update, new = open_gates(from_input, from_state, visit - first, unit)
                 state = fma(update, load(states, previous[visit], unit) - new, new)
                 store(states, 2 * positions[visit] + direction, unit, state)

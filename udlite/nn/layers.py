@@ -34,6 +34,11 @@ class Linear:
         self.weights.gradient += _plain(dy)(x.T)
         self.affine.gradient[BIAS] += dy.sum(0)
 
+    def export(self) -> Dense:
+        """The columns that only pad the width never win."""
+        self.affine.value[BIAS, self.outputs :] = -1e4
+        return self.dense.quantize()
+
     def transposed(self) -> Dense:
         return _plain(aligned_copy(self.weights.value.T))
 
@@ -70,7 +75,7 @@ class Recurrent:
         self.gates = aligned((2, 2, len(x), self.width // 2 * 3), np.float32)
         for direction, (from_input, from_state) in enumerate(self.cells):
             cell = Cell(from_input.dense, from_state.dense)
-            sweep(x, cell, schedule, direction, self.states, *self.gates[direction], True)
+            sweep(x, cell, schedule, direction, self.states, self.gates[direction])
         return self.states.reshape(-1, self.width)[:-1]
 
     def backward(self, dy: Floats) -> Floats:
@@ -92,23 +97,29 @@ class Recurrent:
         return dx
 
     def export(self) -> BiGRU:
-        return BiGRU(*(Cell(a.dense.quantize(), b.dense.quantize()) for a, b in self.cells))
+        return BiGRU(*(Cell(a.export(), b.export()) for a, b in self.cells))
 
 
 class Lookup:
     """An embedding of the features that training data shows often enough."""
 
     def __init__(
-        self, optimizer: Optimizer, keys: Ints, width: int, least: int, rarity: float, pace: float
+        self,
+        optimizer: Optimizer,
+        keys: Ints,
+        width: int,
+        most: int,
+        rarity: float,
     ) -> None:
-        """A feature seen n times is hidden with chance rarity / (rarity + n), to mimic new words."""
+        """A feature seen n times hides with chance rarity / (rarity + n), to mimic new words."""
         known, counts = np.unique(keys[keys != ABSENT], return_counts=True)
-        frequent = counts >= min(least, counts.max())
-        order = np.argsort(-counts[frequent], kind="stable")  # frequent rows share the cache
-        self.index = Index.of(known[frequent][order])
-        self.hiding = (rarity / (rarity + counts[frequent][order])).astype(np.float32)
+        order = np.argsort(-counts, kind="stable")  # frequent rows share the cache
+        if len(order) > most:  # equally frequent features stay or go together
+            order = order[: max((counts > counts[order[most]]).sum(), most // 4)]
+        self.index = Index.of(known[order])
+        self.hiding = (rarity / (rarity + counts[order])).astype(np.float32)
         self.rng = optimizer.rng
-        self.vectors = optimizer.add(self.rng.normal(0, 0.02, (len(order), width)), pace=pace)
+        self.vectors = optimizer.add(self.rng.normal(0, 0.02, (len(order), width)))
 
     def forward(self, rows: Ints, hidden: Bools | bool = False) -> Floats:
         hidden = hidden | (self.rng.random(rows.shape, np.float32) < self.hiding[rows])
@@ -122,7 +133,10 @@ class Lookup:
         self.vectors.rows = touched[:-1].nonzero()[0]
 
     def export(self) -> Embedding:
-        scale = float(np.abs(self.vectors.value).max()) / 127
+        # Coarse steps lose nothing, and compress well.
+        scale = max(
+            float(np.abs(self.vectors.value).max()) / 127, float(self.vectors.value.std()) / 2.5
+        )
         vectors = np.rint(self.vectors.value / scale).astype(np.int8)
         return Embedding(self.index, aligned_copy(vectors), scale)
 

@@ -13,13 +13,13 @@ WARM_UP = 0.04  # of training
 class Parameter:
     """A matrix with its gradient. `rows` are those that the next step updates."""
 
-    def __init__(self, value: np.ndarray, decays: bool = True, pace: float = 1.0) -> None:
+    def __init__(self, value: np.ndarray, decays: bool = True) -> None:
         self.value: Floats = aligned_copy(value.astype(np.float32))
         state = aligned((3, *value.shape), np.float32)
         state[...] = 0
         self.gradient, self.mean, self.variance = state
         self.rows: Ints = np.arange(len(value))
-        self.decays, self.pace = decays, pace
+        self.decays = decays
 
 
 class Optimizer:
@@ -30,17 +30,17 @@ class Optimizer:
         self.parameters: list[Parameter] = []
         self._masks: dict[float, Floats] = {}
 
-    def add(self, value: np.ndarray, decays: bool = True, pace: float = 1.0) -> Parameter:
-        self.parameters.append(Parameter(value, decays, pace))
+    def add(self, value: np.ndarray, decays: bool = True) -> Parameter:
+        self.parameters.append(Parameter(value, decays))
         return self.parameters[-1]
 
     def mask(self, shape: tuple[int, ...], dropout: float) -> Floats:
-        """A dropout mask, cut from a pool, since drawing each one would take a tenth of the time."""
+        """A dropout mask, cut from a pool, as drawing each would take a tenth of the time."""
         size = shape[0] * shape[1]
-        pool = self._masks.get(dropout)
-        if pool is None or len(pool) < 2 * size:
+        if len(self._masks.get(dropout, ())) < 2 * size:
             kept = self.rng.random(max(1 << 19, 2 * size), np.float32) >= dropout
-            pool = self._masks[dropout] = kept / np.float32(1 - dropout)
+            self._masks[dropout] = (kept / (1 - dropout)).astype(np.float32)
+        pool = self._masks[dropout]
         start = self.rng.integers(len(pool) - size)
         return pool[start : start + size].reshape(shape)
 
@@ -49,7 +49,7 @@ class Optimizer:
         rate = self.rate * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
         for p in self.parameters:
             kept = 1 - rate * self.decay * p.decays
-            _adam(p.value, p.gradient, p.mean, p.variance, p.rows, rate * p.pace, kept)
+            _adam(p.value, p.gradient, p.mean, p.variance, p.rows, rate, kept)
 
 
 @kernel

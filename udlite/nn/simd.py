@@ -184,13 +184,3 @@ def tanh(x: Vector) -> Vector:
 @helper
 def sigmoid(x: Vector) -> Vector:
     return fma(tanh(x * 0.5), 0.5, 0.5)
-
-
-@helper
-def exp(x: Vector) -> Vector:
-    """For x <= 0: a Taylor polynomial at x / 32, squared five times."""
-    x = maximum(x, -30.0) * (1 / 32)
-    power = fma(fma(fma(x, 1 / 6, 0.5), x, 1.0), x, 1.0)
-    for _ in range(5):
-        power = power * power
-    return power

@@ -1,137 +1,131 @@
 """The parser's three losses over projected words: moves, heads and relations."""
 
+import math
+
 import numpy as np
 
-from udlite.arrays import Floats, Ints, owners
+from udlite.arrays import Floats, Ints
 from udlite.jit import kernel
 from udlite.nn.embedding import sum_rows
 from udlite.nn.layers import Linear, scatter_rows
 from udlite.nn.optimizer import Optimizer
 from udlite.nn.simd import LANES, fma, load, store
-from udlite.parser.oracles import LEGAL, TARGET, Notes, teach
+from udlite.parser.oracles import LEGAL, TARGET, TIES, Notes, teach
 from udlite.parser.scorers import (
-    ARC,
     AS_DEPENDENT,
     AS_HEAD,
-    HEADS_ROOM,
-    N_DISTANCE_ROWS,
+    HEAD_DEPENDENT,
+    HIDDEN,
+    KEY,
+    LIKING,
+    N_PAIRS,
     N_ROLES,
-    REACH,
+    N_TIES,
+    QUERY,
     Scorers,
-    distance_row,
-    weigh_heads,
+    Sentence,
+    score_arc,
+    tie_rows,
+    ties,
 )
 from udlite.parser.transitions import MOST_MOVES, N_MOVES
 
+# A penalty on the log of the heads' total weight makes each raw score close to a log-probability,
+# so that parsing need not score all heads (Devlin et al., 2014).
+NORMALITY = 0.2
+REACH = 40  # how far on either side a word's rival heads lie; this keeps time linear
+
 
 class Losses:
-    """Each method adds its gradient to `d_projected`."""
+    """After `begin`, each `learn_` method adds its gradient to `d_projected`."""
 
-    def __init__(self, optimizer: Optimizer, hidden: int, n_relations: int, dropout: float) -> None:
-        self.optimizer, self.hidden, self.dropout = optimizer, hidden, dropout
-        self.mover = Linear(optimizer, hidden, N_MOVES)
-        self.labeller = Linear(optimizer, hidden, n_relations)
-        self.distances = optimizer.add(np.zeros((N_DISTANCE_ROWS, hidden)))
-        self.arc_bias = optimizer.add(np.zeros((1, HEADS_ROOM)), decays=False, pace=3.0)
+    def __init__(self, optimizer: Optimizer, n_relations: int, dropout: float) -> None:
+        self.optimizer, self.dropout = optimizer, dropout
+        self.mover = Linear(optimizer, HIDDEN, N_MOVES)
+        self.labeller = Linear(optimizer, HIDDEN, n_relations)
+        self.ties = optimizer.add(np.zeros((N_PAIRS * N_TIES, HIDDEN)))
 
     def scorers(self) -> Scorers:
-        moves = np.zeros((N_MOVES, self.hidden + LANES), np.float32)
-        moves[:, : self.hidden] = self.mover.weights.value[:, :N_MOVES].T
-        moves[:, self.hidden] = self.mover.affine.value[-1, :N_MOVES]
-        return Scorers(moves, self.distances.value, self.arc_bias.value)
+        moves = np.zeros((N_MOVES, HIDDEN + LANES), np.float32)
+        moves[:, :HIDDEN] = self.mover.weights.value[:, :N_MOVES].T
+        moves[:, HIDDEN] = self.mover.affine.value[-1, :N_MOVES]
+        return Scorers(moves, self.ties.value)
 
-    def begin(self, projected: Floats, bounds: Ints, heads: Ints) -> None:
-        self.projected, self.bounds, self.heads = projected, bounds, heads
-        self.d_projected = np.zeros_like(projected)
-        self.roots = bounds[:-1] + np.arange(len(bounds) - 1)
+    def begin(self, sentences: Sentence, bounds: Ints, heads: Ints) -> None:
+        """`sentences` holds them all, each with its row for the root."""
+        self.sentences, self.bounds, self.heads = sentences, bounds, heads
+        self.d_projected = np.zeros_like(sentences.projected)
 
-    def learn_moves(self, system: int, oracles: Ints, notes: Notes, follow) -> None:
+    def learn_moves(self, system: int, oracles: Ints, notes: Notes) -> None:
         lessons = np.empty((MOST_MOVES * len(self.heads), TARGET + 1), np.int64)
-        sentences = np.empty(len(lessons), np.int64)
-        count = teach(
-            *(oracles, self.heads, self.bounds, system, self.scorers(), self.projected),
-            *(notes, lessons, sentences, follow),
-        )
-        s0, s1, _, b0, legal, targets = lessons[:count].T
-        blocks = (lessons[:count, :LEGAL] + self.roots[sentences[:count], None]) * N_ROLES
-        distances = np.stack((_distance_rows(0, s0, s1), _distance_rows(1, b0, s0)), 1)
-        allowed = legal[:, None] >> np.arange(N_MOVES) & 1
-        self._learn(self.mover, blocks + np.arange(LEGAL), distances, targets, allowed)
+        arguments = oracles, self.heads, self.bounds, system, self.scorers(), self.sentences
+        lessons = lessons[: teach(*arguments, notes, lessons)]
+        blocks = lessons[:, :TIES] * N_ROLES + np.arange(TIES)
+        allowed = lessons[:, LEGAL, None] >> np.arange(N_MOVES) & 1
+        self._learn(self.mover, blocks, lessons[:, TIES:LEGAL].copy(), lessons[:, TARGET], allowed)
 
-    def learn_relations(self, relations: Ints) -> None:
-        sentences = owners(self.bounds)
-        ids, heads = np.arange(len(relations)) - self.bounds[sentences] + 1, self.heads.clip(0)
-        blocks = (np.stack((ids, heads), 1) + self.roots[sentences, None]) * N_ROLES
-        distances = _distance_rows(2, heads, ids)[:, None]
-        self._learn(self.labeller, blocks + np.array([AS_DEPENDENT, AS_HEAD]), distances, relations)
-
-    def learn_heads(self, weight: float, scratch: Floats) -> None:
-        _learn_heads(
-            *(self.scorers(), self.projected, self.bounds, self.heads, weight),
-            *(scratch, self.d_projected, self.arc_bias.gradient),
-        )
+    def learn_arcs(self, relations: Ints) -> None:
+        """Each word's head among all in reach, and its relation to the gold head."""
+        blocks, rows = np.zeros((2, len(relations), 2), np.int64)
+        arguments = self.sentences, self.bounds, self.heads, np.empty(2 * REACH + 1, np.float32)
+        _learn_heads(*arguments, self.d_projected, blocks, rows)
+        self._learn(self.labeller, blocks, rows, relations)
 
     def _learn(
-        self,
-        output: Linear,
-        blocks: Ints,
-        distances: Ints,
-        targets: Ints,
-        allowed: Ints | None = None,
+        self, output: Linear, blocks: Ints, rows: Ints, targets: Ints, allowed: Ints | None = None
     ) -> None:
         if not len(targets):
             return
-        hidden = sum_rows(self.projected.reshape(-1, self.hidden), blocks)
-        hidden += sum_rows(self.distances.value, distances)
+        hidden = sum_rows(self.sentences.projected.reshape(-1, HIDDEN), blocks)
+        hidden += sum_rows(self.ties.value, rows)
         mask = self.optimizer.mask(hidden.shape, self.dropout) * (hidden > 0)
         d_hidden = output.classify(hidden * mask, targets, allowed=allowed) * mask
-        scatter_rows(d_hidden, blocks, self.d_projected.reshape(-1, self.hidden))
-        scatter_rows(d_hidden, distances, self.distances.gradient)
-
-
-def _distance_rows(kind: int, words: Ints, others: Ints) -> Ints:
-    out = np.empty(len(words), np.int64)
-    _fill_distance_rows(kind, words.copy(), others.copy(), out)
-    return out
-
-
-@kernel
-def _fill_distance_rows(kind: int, words: Ints, others: Ints, out: Ints) -> None:
-    for item in range(len(out)):
-        out[item] = distance_row(kind, words[item], others[item])
+        scatter_rows(d_hidden, blocks, self.d_projected.reshape(-1, HIDDEN))
+        scatter_rows(d_hidden, rows, self.ties.gradient)
 
 
 @kernel
 def _learn_heads(
-    scorers: Scorers,
-    projections: Floats,
+    sentences: Sentence,
     bounds: Ints,
     heads: Ints,
-    weight: float,
-    scratch: Floats,
+    scores: Floats,
     d_projections: Floats,
-    d_bias: Floats,
+    blocks: Ints,
+    rows: Ints,
 ) -> None:
-    """Cross-entropy over each word's possible heads."""
-    half = scorers.distances.shape[1] // 2
-    for sentence in range(len(bounds) - 1):
-        root, n_words = bounds[sentence] + sentence, bounds[sentence + 1] - bounds[sentence]
-        projected, d_projected = projections[root : root + n_words + 1], d_projections[root:]
-        for word in range(1, n_words + 1):
-            gold = heads[bounds[sentence] + word - 1]
-            if gold < 0 or (gold and abs(gold - word) > REACH):
+    """Cross-entropy over each word's possible heads. Also notes what the labeller reads."""
+    for number in range(len(bounds) - 1):
+        root, stop = bounds[number] + number, bounds[number + 1] + number + 1
+        projected, d_projected = sentences.projected[root:stop], d_projections[root:stop]
+        sentence = Sentence(projected, sentences.inflection[root:stop])
+        for word in range(1, len(projected)):
+            item = bounds[number] + word - 1
+            gold = heads[item]
+            if gold < 0:
                 continue
-            weigh_heads(scorers, projected, word, scratch)
-            first, last = max(word - REACH, 1), min(word + REACH, n_words)
-            mass = 0.0
+            blocks[item, 0] = (root + word) * N_ROLES + AS_DEPENDENT
+            blocks[item, 1] = (root + gold) * N_ROLES + AS_HEAD
+            rows[item, 0], rows[item, 1] = tie_rows(sentence.inflection, HEAD_DEPENDENT, gold, word)
+            if gold and abs(gold - word) > REACH:
+                continue
+            # The root takes the word's own place.
+            first, last = max(word - REACH, 1), min(word + REACH, len(projected) - 1)
+            best, mass = -np.inf, 0.0
+            for other in range(first, last + 1):
+                scores[other - first] = score_arc(sentence, word, 0 if other == word else other)
+                best = max(best, scores[other - first])
             for place in range(last - first + 1):
-                mass += scratch[0, place]
+                scores[place] = math.exp(max(scores[place] - np.float32(best), np.float32(-30)))
+                mass += scores[place]
+            log_mass = best + math.log(mass)
             for other in range(first, last + 1):
                 head = 0 if other == word else other
-                slope = weight * (scratch[0, other - first] / mass - (head == gold))
-                d_bias[0, other - word + REACH] += slope
-                for query in range(ARC * 2 * half, ARC * 2 * half + half, LANES):
-                    key = query + half
+                slope = scores[other - first] / mass * (1 + NORMALITY * log_mass) - (head == gold)
+                for tie in ties(sentence.inflection, head, word):
+                    d_projected[word, LIKING * HIDDEN + tie] += slope
+                for unit in range(0, HIDDEN // 2, LANES):
+                    query, key = QUERY + unit, KEY + unit
                     d_query = fma(load(projected, head, key), slope, load(d_projected, word, query))
                     d_key = fma(load(projected, word, query), slope, load(d_projected, head, key))
                     store(d_projected, word, query, d_query)

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Floats, aligned, chunks
+from udlite.arrays import Floats, aligned, chunks, longest
 from udlite.document.table import Table
 from udlite.errors import require
 from udlite.nn.dense import Dense
 from udlite.nn.embedding import Embedding
 from udlite.nn.gru import BiGRU, plan
 from udlite.parser.features import describe
-from udlite.parser.scorers import N_ROLES, Scorers, with_roots
+from udlite.parser.scorers import HIDDEN, N_ROLES, Scorers, with_roots
 from udlite.parser.search import Trees, Workspace, search
 from udlite.parser.transitions import SYSTEMS
 from udlite.text.spelling import Spelling
@@ -26,7 +26,6 @@ class Parser(NamedTuple):
     encoder: list[BiGRU]
     projection: Dense
     scorers: Scorers
-    arc_weight: float
     labeller: Dense
     relations: Strings  # those of the labeller, then `root`
     calibration: Floats  # (3,): turns `Trees.evidence` into log-odds
@@ -40,22 +39,23 @@ class Parser(NamedTuple):
             np.empty((n_words, 2), np.float32),
             np.empty(table.n_sentences, np.float32),
         )
-        work = Workspace.empty(table.lengths.max(initial=0), beam, self.projection)
+        work = Workspace.empty(longest(table.bounds), beam, self.projection)
         root, done = self.relations.size - 1, 0
         for chunk, bounds in chunks(table.bounds, CHUNK):
             x = self.embedding.add(words, features.words[chunk], tags, features.tags[chunk])
             schedule = plan(bounds)
             for layer in self.encoder:
                 x = layer(x, schedule)
-            arcs = aligned((bounds[-1], self.scorers.distances.shape[1]), np.int16)
+            arcs = aligned((bounds[-1], HIDDEN), np.int16)
+            rows = with_roots(bounds)
+            inflection = features.inflection[chunk].take(rows, mode="clip") * (rows < bounds[-1])
+            own, system = Trees(heads[chunk], evidence[chunk], scores[done:]), SYSTEMS[self.system]
             search(
-                *(self.scorers, SYSTEMS[self.system], self.arc_weight, self.projection),
-                *(x, with_roots(bounds), bounds, work),
-                *(Trees(heads[chunk], evidence[chunk], scores[done:]), arcs),
+                self.scorers, system, self.projection, x, rows, inflection, bounds, work, own, arcs
             )
-            self.labeller(arcs)[:, :root].argmax(1, out=labels[chunk])
+            self.labeller(arcs).argmax(1, out=labels[chunk])
             done += len(bounds) - 1
-        labels[heads == 0] = root
+        labels = np.where(heads, np.minimum(labels, root - 1), root)
         odds = (clues(evidence) * self.calibration).sum(1)
         table = table._replace(
             head=heads, deprel=self.relations.take(labels), confidence=0.5 + 0.5 * np.tanh(odds / 2)
@@ -66,14 +66,14 @@ class Parser(NamedTuple):
         require(self.system in SYSTEMS and self.encoder and self.calibration.shape == (3,))
         self.embedding.check()
         self.scorers.check()
-        width, hidden = self.embedding.width, self.scorers.distances.shape[1]
+        width = self.embedding.width
         for layer in self.encoder:
             layer.check(width)
             width = layer.width
-        self.projection.check(width, N_ROLES * hidden)
+        self.projection.check(width, N_ROLES * HIDDEN)
         require(self.relations.size > 1)
         self.relations.check(self.relations.size)
-        self.labeller.check(hidden, self.relations.size - 1)
+        self.labeller.check(HIDDEN, self.relations.size - 1)
 
 
 def clues(evidence: Floats) -> Floats:

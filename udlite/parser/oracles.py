@@ -6,7 +6,7 @@ import numpy as np
 
 from udlite.arrays import Codes, Floats, Ints
 from udlite.jit import helper, kernel
-from udlite.parser.scorers import HEADS_ROOM, Scorers, score_moves
+from udlite.parser.scorers import Scorers, Sentence, move_ties, new_scratch, score_moves
 from udlite.parser.transitions import (
     BELOW,
     DEPENDENT,
@@ -28,10 +28,10 @@ from udlite.parser.transitions import (
 NONE, STATIC, DYNAMIC, SEARCH = range(4)
 LONGEST_EXPLORED = 80  # words; exploring takes more than linear time
 NO_MOVE = -1
-# The rows of `Notes.words`.
-MISSING, RANK, COMPONENT, ATTACHED, STACK, BUFFER, IS_KEPT = range(N_NOTES := 7)
-# The columns of a lesson: s0, s1, s2 and b0, then these.
-LEGAL, TARGET = 4, 5
+# The rows of `Notes.words`. MISSING counts a word's unattached children; the last four are scratch.
+MISSING, RANK, COMPONENT, CHILD, STACK, BUFFER, IS_KEPT = range(N_NOTES := 7)
+# A lesson is the rows of s0, s1, s2 and b0, those of their ties, the legal moves and the right one.
+TIES, LEGAL, TARGET = 4, 10, 11
 
 
 class Notes(NamedTuple):
@@ -41,19 +41,19 @@ class Notes(NamedTuple):
     scratch: Floats
 
     @staticmethod
-    def empty(longest: int, hidden: int) -> "Notes":
+    def empty(longest: int) -> "Notes":
         side = min(longest, LONGEST_EXPLORED) + 2
         return Notes(
             np.empty(((MOST_MOVES * longest + 2) * ROWS_PER_MOVE, N_COLUMNS), np.int64),
             np.empty((N_NOTES, longest + 2), np.int64),
             np.empty((side, side, side), np.int32),
-            np.empty((2, max(hidden, HEADS_ROOM)), np.float32),
+            new_scratch(),
         )
 
 
 @helper
 def static_move(gold: Ints, notes: Ints, words: tuple[int, int, int, int], legal: int) -> int:
-    """A gold arc to a complete word; else a swap, as late as may be (Nivre et al., 2009); else shift."""
+    """A gold arc to a complete word; else a swap, if due (Nivre et al., 2009); else shift."""
     for move in range(N_MOVES):
         dependent, head = arc_of(move, words)
         if (
@@ -74,7 +74,7 @@ def static_move(gold: Ints, notes: Ints, words: tuple[int, int, int, int], legal
 def prepare(gold: Ints, notes: Ints) -> None:
     """Count each word's children, rank the words in projective order, and find the components."""
     n_words, size, stack = len(gold), notes[BUFFER], notes[STACK]
-    first_child, sibling = notes[ATTACHED], notes[IS_KEPT]
+    first_child, sibling = notes[CHILD], notes[IS_KEPT]
     for word in range(n_words + 1):
         notes[MISSING, word] = first_child[word] = size[word] = notes[COMPONENT, word] = 0
     for word in range(n_words, 0, -1):
@@ -155,7 +155,7 @@ def least_loss(gold: Ints, states: Ints, state: int, notes: Ints, costs: Codes) 
 def rolled_out_loss(
     gold: Ints,
     scorers: Scorers,
-    projected: Floats,
+    sentence: Sentence,
     system: int,
     notes: Notes,
     state: int,
@@ -168,7 +168,7 @@ def rolled_out_loss(
         legal = legal_moves(system, words, step, len(gold))
         if not legal:
             return loss
-        move = score_moves(scorers, projected, words, legal, notes.scratch)
+        move = score_moves(scorers, sentence, words, legal, notes.scratch)
         apply(states, state, move, words, state + ROWS_PER_MOVE)
         state, step = state + ROWS_PER_MOVE, step + 1
         dependent = states[state, DEPENDENT]
@@ -182,19 +182,18 @@ def teach(
     bounds: Ints,
     system: int,
     scorers: Scorers,
-    projections: Floats,
+    sentences: Sentence,
     notes: Notes,
     lessons: Ints,
-    owners: Ints,  # each lesson's sentence
-    follow: bool,
 ) -> int:
     """Walk through the sentences, noting each state that has a choice. Returns how many."""
     states, count = notes.states, 0
-    for sentence in range(len(oracles)):
-        gold, oracle = heads[bounds[sentence] : bounds[sentence + 1]], oracles[sentence]
+    for number in range(len(oracles)):
+        gold, oracle = heads[bounds[number] : bounds[number + 1]], oracles[number]
         if oracle == NONE:
             continue
-        n_words, projected = len(gold), projections[bounds[sentence] + sentence :]
+        n_words, root = len(gold), bounds[number] + number
+        sentence = Sentence(sentences.projected[root:], sentences.inflection[root:])
         prepare(gold, notes.words)
         start(states)
         state = step = 0
@@ -215,23 +214,21 @@ def teach(
                     if oracle == DYNAMIC:
                         loss = least_loss(gold, states, new, notes.words, notes.costs)
                     else:
-                        loss = rolled_out_loss(gold, scorers, projected, system, notes, new, step)
+                        loss = rolled_out_loss(gold, scorers, sentence, system, notes, new, step)
                     loss = 2 * (loss + is_wrong) + (option != usual)
                     if loss < least:
                         least, target = loss, option
-                move = target
-                if oracle == DYNAMIC or follow:
-                    move = score_moves(scorers, projected, words, legal, notes.scratch)
+                # Following the network, right or wrong, leads to the states that parsing will meet.
+                move = score_moves(scorers, sentence, words, legal, notes.scratch)
             if target == NO_MOVE:  # the tree is complete, or the system cannot build it
                 break
             if legal & (legal - 1):
-                for slot in range(4):
-                    lessons[count, slot] = words[slot]
-                lessons[count, LEGAL], lessons[count, TARGET], owners[count] = (
-                    legal,
-                    target,
-                    sentence,
-                )
+                rows = move_ties(sentence.inflection, words)
+                for column in range(LEGAL):
+                    lessons[count, column] = (
+                        root + words[column] if column < TIES else rows[column - TIES]
+                    )
+                lessons[count, LEGAL], lessons[count, TARGET] = legal, target
                 count += 1
             apply(states, state, move, words, new)
             state = new

@@ -6,18 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from udlite.arrays import Floats, Int16s, Ints, aligned
-from udlite.jit import kernel
+from udlite.jit import helper, kernel
 from udlite.nn.dense import Dense, multiply
 from udlite.nn.simd import LANES, load, maximum, store
 from udlite.parser.scorers import (
     AS_DEPENDENT,
     AS_HEAD,
-    HEADS_ROOM,
+    HEAD_DEPENDENT,
+    HIDDEN,
     Scorers,
-    distance_row,
+    Sentence,
+    new_scratch,
     score_arc,
     score_moves,
-    weigh_heads,
+    tie_rows,
 )
 from udlite.parser.transitions import (
     DEPENDENT,
@@ -30,137 +32,158 @@ from udlite.parser.transitions import (
     apply,
     arc_of,
     focus,
+    have_one_future,
     legal_moves,
     start,
 )
 
-CUTOFF = 5.0  # hypotheses this many nats behind the best are dropped
-DONE = -1
+CUTOFF = 3.0  # hypotheses this many nats behind the best are dropped
+ARC_WEIGHT = 0.3
+BEST_ARC = 1.0  # arc scores are only roughly log-probabilities
+DONE = N_MOVES  # the move of a finished hypothesis
+# The columns of `Workspace.moves` and `Workspace.scores`.
+STATE, MOVE = 0, 1
+TOTAL, GAIN = 0, 1
 
 
 class Trees(NamedTuple):
     heads: Ints
-    evidence: Floats  # (words, 2): the arc's log-probability, and that of the move that made it
-    scores: Floats  # (sentences,)
+    evidence: Floats  # (words, 2): the arc's score, and the log-probability of its move
+    scores: Floats  # (sentences,) log-probabilities
 
 
 class Workspace(NamedTuple):
     projected: Floats
-    normalizers: Floats  # per word, of the arc scorer
     states: Ints
     gains: Floats  # per state: the log-probability of the move that led there
-    beam: Ints  # (2, width, 2): the hypotheses' states; their successors' parents and moves
-    scores: Floats  # (3, width): of hypotheses, of successors, and of successors' last moves
+    moves: Ints  # (2, beam, 2): the hypotheses, and their best successors
+    scores: Floats  # likewise
     scratch: Floats
 
     @staticmethod
-    def empty(longest: int, width: int, projection: Dense) -> "Workspace":
-        n_states = (MOST_MOVES * longest * width + 1) * ROWS_PER_MOVE + 1
+    def empty(longest: int, beam: int, projection: Dense) -> "Workspace":
+        n_states = (MOST_MOVES * longest * beam + 1) * ROWS_PER_MOVE + 1
         return Workspace(
             aligned((longest + 1, projection.width), np.float32),
-            np.empty(longest + 1, np.float32),
             np.empty((n_states, N_COLUMNS), np.int64),
             np.empty(n_states, np.float32),
-            np.empty((2, width, 2), np.int64),
-            np.empty((3, width), np.float32),
-            np.empty((2, max(projection.width, HEADS_ROOM)), np.float32),
+            np.empty((2, beam, 2), np.int64),
+            np.empty((2, beam, 2), np.float32),
+            new_scratch(),
         )
+
+
+@helper
+def _normalize(scores: Floats, legal: int, best: int) -> int:
+    """Turn scores[0] into log-probabilities, and return the moves that are worth trying."""
+    top, mass, kept = scores[0, best], 0.0, 0
+    for move in range(N_MOVES):
+        scores[0, move] -= top
+        kept |= (scores[0, move] > -CUTOFF) << move
+    kept = kept & legal | 1 << best
+    if kept != 1 << best:
+        for move in range(N_MOVES):
+            if kept >> move & 1:
+                mass += math.exp(scores[0, move])
+        mass = math.log(mass)
+        for move in range(N_MOVES):
+            scores[0, move] -= mass
+    return kept
+
+
+@helper
+def _offer(work: Workspace, count: int, state: int, move: int, total: float, gain: float) -> int:
+    """Insert a successor among the best `count`, and return how many there are now."""
+    moves, scores, place = work.moves[1], work.scores[1], count
+    while place > 0 and scores[place - 1, TOTAL] < total:
+        if place < len(moves):
+            for column in range(2):
+                moves[place, column] = moves[place - 1, column]
+                scores[place, column] = scores[place - 1, column]
+        place -= 1
+    if place < len(moves):
+        moves[place, STATE], moves[place, MOVE] = state, move
+        scores[place, TOTAL], scores[place, GAIN] = total, gain
+    return min(count + 1, len(moves))
+
+
+@helper
+def _best_state(scorers: Scorers, system: int, sentence: Sentence, work: Workspace) -> int:
+    """Run the beam, and return the final state of the best tree."""
+    states, moves, scores, scratch = work.states, work.moves, work.scores, work.scratch
+    n_words = len(sentence.projected) - 1
+    start(states)
+    moves[0, 0, STATE] = scores[0, 0, TOTAL] = step = 0
+    size = free = 1
+    while True:
+        count = 0
+        for item in range(size):
+            state = moves[0, item, STATE]
+            words = focus(states, state, n_words)
+            options = legal_moves(system, words, step, n_words) or 1 << DONE
+            if options & (options - 1):
+                best = score_moves(scorers, sentence, words, options, scratch)
+                options = _normalize(scratch, options, best)
+            has_choice = options & (options - 1) != 0
+            while options:
+                move = _LOWEST_BIT[options]
+                options ^= 1 << move
+                gain = scratch[0, move] if has_choice else 0.0
+                total, (dependent, head) = scores[0, item, TOTAL] + gain, arc_of(move, words)
+                # With no rival to compare against, the second opinion could change nothing.
+                if dependent and (size > 1 or (has_choice and moves.shape[1] > 1)):
+                    total += ARC_WEIGHT * min(score_arc(sentence, dependent, head), BEST_ARC)
+                count = _offer(work, count, state, move, total, gain)
+        if moves[1, 0, MOVE] == DONE:
+            return moves[1, 0, STATE]
+        size, step = 0, step + 1
+        for item in range(count):
+            if scores[1, item, TOTAL] < scores[1, 0, TOTAL] - CUTOFF:
+                break
+            state, move = moves[1, item, STATE], moves[1, item, MOVE]
+            if move != DONE:
+                apply(states, state, move, focus(states, state, n_words), free)
+                work.gains[free], state, free = scores[1, item, GAIN], free, free + ROWS_PER_MOVE
+            is_beaten = False
+            for better in range(size):
+                is_beaten |= have_one_future(states, state, moves[0, better, STATE])
+            moves[0, size, STATE], scores[0, size, TOTAL] = state, scores[1, item, TOTAL]
+            size += not is_beaten
+
+
+_LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(2 << DONE)])
 
 
 @kernel
 def search(
     scorers: Scorers,
     system: int,
-    arc_weight: float,
     projection: Dense,
     encoded: Int16s,
     rows: Ints,  # from `with_roots`
+    inflection: Ints,  # of those rows
     bounds: Ints,
     work: Workspace,
     trees: Trees,
     arcs: Int16s,  # each word's hidden layer for labelling
 ) -> None:
-    states, beam, scores, scratch = work.states, work.beam, work.scores, work.scratch
-    width = beam.shape[1]
-    for sentence in range(len(bounds) - 1):
-        first, n_words = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
-        projected = work.projected[: n_words + 1]
-        multiply(
-            encoded, rows[first + sentence : first + sentence + n_words + 1], projection, projected
-        )
-        for word in range(1, n_words + 1):
-            work.normalizers[word] = weigh_heads(scorers, projected, word, scratch)
-
-        start(states)
-        beam[0, 0, 0] = scores[0, 0] = step = 0
-        size = free = 1
-        while True:
-            count = 0
-            for item in range(size):
-                words = focus(states, beam[0, item, 0], n_words)
-                legal, normalizer = legal_moves(system, words, step, n_words), np.float32(0)
-                has_choice = legal & (legal - 1) != 0
-                if has_choice:
-                    top = scratch[0, score_moves(scorers, projected, words, legal, scratch)]
-                    mass = np.float32(1)
-                    for move in range(N_MOVES):
-                        if legal >> move & 1 and scratch[0, move] < top:
-                            if scratch[0, move] < top - CUTOFF - 1:
-                                legal ^= 1 << move
-                            else:
-                                mass += math.exp(scratch[0, move] - top)
-                    normalizer = top + math.log(mass) if mass > 1 else top
-                for move in range(N_MOVES if legal else 1):
-                    if legal and not legal >> move & 1:
-                        continue
-                    gain = scratch[0, move] - normalizer if has_choice else np.float32(0)
-                    score = scores[0, item] + gain
-                    dependent, head = arc_of(move, words)
-                    if dependent:
-                        arc = score_arc(scorers, projected, dependent, head)
-                        score += np.float32(arc_weight) * min(
-                            arc - work.normalizers[dependent], np.float32(0)
-                        )
-                    place, count = count, min(count + 1, width)
-                    while place > 0 and scores[1, place - 1] < score:
-                        if place < width:
-                            beam[1, place, 0], beam[1, place, 1] = (
-                                beam[1, place - 1, 0],
-                                beam[1, place - 1, 1],
-                            )
-                            scores[1, place], scores[2, place] = (
-                                scores[1, place - 1],
-                                scores[2, place - 1],
-                            )
-                        place -= 1
-                    if place < width:
-                        beam[1, place, 0], beam[1, place, 1] = (
-                            beam[0, item, 0],
-                            move if legal else DONE,
-                        )
-                        scores[1, place], scores[2, place] = score, gain
-            if beam[1, 0, 1] == DONE:  # scores only fall, so nothing can overtake it
-                break
-            size, step = 0, step + 1
-            while size < count and not scores[1, size] < scores[1, 0] - CUTOFF:
-                state, move = beam[1, size, 0], beam[1, size, 1]
-                if move != DONE:
-                    apply(states, state, move, focus(states, state, n_words), free)
-                    work.gains[free], state, free = scores[2, size], free, free + ROWS_PER_MOVE
-                beam[0, size, 0], scores[0, size] = state, scores[1, size]
-                size += 1
-
-        state, trees.scores[sentence] = beam[1, 0, 0], scores[1, 0]
-        hidden = arcs.shape[1]
+    for number in range(len(bounds) - 1):
+        first, n_words = bounds[number], bounds[number + 1] - bounds[number]
+        root, projected = first + number, work.projected[: n_words + 1]
+        multiply(encoded, rows[root : root + n_words + 1], projection, projected)
+        sentence = Sentence(projected, inflection[root:])
+        state = _best_state(scorers, system, sentence, work)
+        trees.scores[number] = work.scores[1, 0, TOTAL]
         while state:
-            dependent, head = states[state, DEPENDENT], states[state, HEAD]
+            dependent, head = work.states[state, DEPENDENT], work.states[state, HEAD]
             if dependent:
-                word, distance = first + dependent - 1, distance_row(2, head, dependent)
+                word = first + dependent - 1
                 trees.heads[word], trees.evidence[word, 1] = head, work.gains[state]
-                arc = score_arc(scorers, projected, dependent, head)
-                trees.evidence[word, 0] = arc - work.normalizers[dependent]
-                for unit in range(0, hidden, LANES):
-                    x = load(projected, dependent, AS_DEPENDENT * hidden + unit)
-                    x += load(projected, head, AS_HEAD * hidden + unit)
-                    store(arcs, word, unit, maximum(x + load(scorers.distances, distance, unit), 0))
-            state = states[state, PARENT]
+                trees.evidence[word, 0] = score_arc(sentence, dependent, head)
+                distance, agreement = tie_rows(sentence.inflection, HEAD_DEPENDENT, head, dependent)
+                for unit in range(0, HIDDEN, LANES):
+                    x = load(projected, dependent, AS_DEPENDENT * HIDDEN + unit)
+                    x += load(projected, head, AS_HEAD * HIDDEN + unit)
+                    x += load(scorers.ties, distance, unit) + load(scorers.ties, agreement, unit)
+                    store(arcs, word, unit, maximum(x, 0))
+            state = work.states[state, PARENT]

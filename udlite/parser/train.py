@@ -2,26 +2,26 @@
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
-from udlite.arrays import Ints, bounds_of, chunks, owners, ranges
+from udlite.arrays import Ints, bounds_of, chunks, longest, ranges
 from udlite.document.table import Table
 from udlite.document.variants import N_VARIANTS, Variants
-from udlite.nn.gru import plan
-from udlite.nn.layers import Linear, Lookup, Recurrent
-from udlite.nn.optimizer import Optimizer
-from udlite.parser.features import SPELLING_KEYS, describe
-from udlite.parser.losses import Losses
-from udlite.parser.model import Parser
-from udlite.parser.oracles import DYNAMIC, NONE, SEARCH, STATIC, Notes
-from udlite.parser.scorers import N_ROLES, with_roots
-from udlite.parser.transitions import SYSTEMS
+from udlite.parser.features import describe
+from udlite.parser.model import Parser, clues
+from udlite.parser.network import N_TAG_VALUES, Network, Words
+from udlite.parser.oracles import DYNAMIC, NONE, RANK, SEARCH, STATIC, Notes, prepare
 from udlite.settings import Settings, scaled_epochs
-from udlite.text.spelling import WordClasses, spell
+from udlite.text.spelling import Spelling, WordClasses, spell
 from udlite.text.strings import Strings
 
-CALIBRATION = np.array([-0.5, -0.3, -0.5], np.float32)
+BATCH = 300  # words
+FIRST_EXPLORING = 0.15  # of training; before that the network's own moves teach little
+SILVER_SHARE = 0.7  # of training also uses silver trees; the rest is on gold ones alone
+CROSSING_SHARE = 0.01  # of sentences, from which on the swap system is chosen
+CALIBRATION = np.array([-0.3, -0.4, -0.6], np.float32)  # typical values, where there is no dev set
 
 
 def train_parser(
@@ -34,106 +34,80 @@ def train_parser(
 ) -> Parser:
     """`tagged` is the variants' table with predicted tags."""
     gold, n_words = variants.table, variants.n_words
-    spelling = spell(gold.form, classes)
+    starts, notes = gold.bounds[:-1], Notes.empty(longest(gold.bounds))
+    has_tree = np.minimum.reduceat(gold.head, starts) >= 0
+    usable = (np.maximum.reduceat(gold.head, starts) >= 0)[: variants.n_sentences].nonzero()[0]
+    system = _choose_system(gold, usable[has_tree[usable]], notes, settings)
 
-    def keys_of(table):
-        features = describe(table, spelling)
-        return np.hstack((features.word_keys[features.words], features.tag_keys[features.tags]))
-
-    keys = keys_of(tagged)
-    optimizer = Optimizer(rng, settings.parser_rate, settings.parser_decay)
-    lookup = Lookup(
-        optimizer,
-        keys[:n_words],
-        settings.parser_input,
-        settings.parser_least,
-        settings.parser_rarity,
-        settings.parser_pace,
-    )
-    rows = lookup.index.rows(keys).astype(np.int32)
-    gold_rows = lookup.index.rows(keys_of(gold)).astype(np.int32) if settings.parser_gold else rows
-    is_tag = np.arange(keys.shape[1]) >= len(SPELLING_KEYS)
-    del keys
-
+    features = describe(tagged, spell(gold.form, classes))
+    groups = (features.word_keys, features.words), (features.tag_keys, features.tags)
     names, relations = _number(gold.deprel, n_words, {"root", "_"})
-    relations[gold.head <= 0] = -1
-    names = names or ["dep"]
-    upos = _number(gold.upos, n_words, {"_"})[1]
-    feats = _number(gold.feats, n_words, set())[1]
-    feats[feats >= 128] = -1
-    layers, width = [], settings.parser_input
-    for _ in range(settings.parser_layers):
-        layers.append(Recurrent(optimizer, width, settings.parser_width))
-        width = layers[-1].width
-    projection = Linear(optimizer, width, N_ROLES * settings.parser_hidden)
-    tagger = Linear(optimizer, width, max(upos.max() + 1, 1))
-    featurer = Linear(optimizer, width, max(feats.max() + 1, 1))
-    losses = Losses(optimizer, settings.parser_hidden, len(names), settings.parser_hidden_dropout)
-    notes = Notes.empty(gold.lengths.max(), settings.parser_hidden)
-
-    system = "swap" if settings.parser_system == "auto" else settings.parser_system
-    has_tree = np.minimum.reduceat(gold.head, gold.bounds[:-1]) >= 0
-    usable = (np.maximum.reduceat(gold.head, gold.bounds[:-1]) >= 0)[
-        : variants.n_sentences
-    ].nonzero()[0]
-    sentence_of = owners(gold.bounds)
-    epochs = scaled_epochs(settings.parser_epochs, n_words)
-    batch = min(settings.parser_batch, n_words // 20 + 1)
-    for epoch in range(epochs):
-        spans = variants.sample(usable, rng, settings)
-        lengths = spans[:, 1] - spans[:, 0]
-        order = ranges(spans[:, 0].copy(), lengths)
-        for chunk, bounds in chunks(bounds_of(lengths), batch):
-            words, schedule = order[chunk], plan(bounds)
-            progress = (epoch + chunk.stop / len(order)) / epochs
-            draws = rng.random((len(words), 3))
-            hidden = np.where(
-                is_tag,
-                draws[:, :1] < settings.parser_tag_dropout,
-                draws[:, 1:2] < settings.parser_word_dropout,
-            )
-            chosen = np.where(draws[:, 2:] < settings.parser_gold, gold_rows[words], rows[words])
-            x, masks = lookup.forward(chosen.astype(np.int64), hidden), []
-            for layer in layers:
-                masks.append(
-                    optimizer.mask(
-                        x.shape, settings.parser_dropout if masks else settings.parser_input_dropout
-                    )
-                )
-                x = layer.forward(x * masks[-1], schedule)
-            mask = optimizer.mask(x.shape, settings.parser_dropout)
-            encoded = np.zeros((len(x) + 1, width), np.float32)
-            np.multiply(x, mask, out=encoded[:-1])
-            roles = with_roots(bounds)
-            losses.begin(projection.forward(encoded.take(roles, 0)), bounds, gold.head[words])
-
-            oracles = np.full(
-                len(bounds) - 1,
-                DYNAMIC if settings.parser_oracle == "dynamic" and epoch else STATIC,
-            )
-            oracles[rng.random(len(oracles)) < abs(settings.parser_search) * (progress > 0.15)] = (
-                SEARCH
-            )
-            oracles[~has_tree[sentence_of[words[bounds[:-1]]]]] = NONE
-            losses.learn_moves(SYSTEMS[system], oracles, notes, settings.parser_search > 0)
-            losses.learn_heads(settings.parser_arc_loss, notes.scratch)
-            losses.learn_relations(relations[words])
-
-            dx = projection.backward(losses.d_projected)[roles < len(words)]
-            dx += tagger.classify(encoded[:-1], upos[words], settings.parser_aux)
-            if settings.parser_feats:
-                dx += featurer.classify(encoded[:-1], feats[words], settings.parser_feats)
-            dx *= mask
-            for layer, mask in zip(layers[::-1], masks[::-1], strict=True):
-                dx = layer.backward(dx) * mask
-            lookup.backward(dx)
-            optimizer.step(progress)
-            report(progress)
-    return Parser(
-        *(system, lookup.export(), [layer.export() for layer in layers]),
-        *(projection.dense.quantize(), losses.scorers(), settings.parser_arc_weight),
-        *(losses.labeller.dense.quantize(), Strings.of([*names, "root"]), CALIBRATION),
+    keys = np.hstack([keys[kinds[:n_words]] for keys, kinds in groups])
+    network = Network(keys, names or ["dep"], system, settings, rng)
+    rows = [network.lookup.index.rows(keys).astype(np.int32)[kinds] for keys, kinds in groups]
+    tags = np.stack(
+        [_number(gold.upos, n_words, {"_"})[1], _number(gold.feats, n_words, set())[1]], 1
     )
+    tags[(tags >= N_TAG_VALUES) | (tags[:, :1] < 0)] = -1
+    relations[gold.head <= 0] = -1
+    words = Words(np.hstack(rows), features.inflection, gold.head, relations, tags)
+
+    epochs = _plan_epochs(variants, usable, settings.parser_epochs)
+    batch = min(BATCH, n_words // 20 + 1)
+    for sentences, begin, end in epochs:
+        spans = variants.sample(sentences, rng, settings)
+        lengths = spans[:, 1] - spans[:, 0]
+        order = ranges(spans[:, 0], lengths)
+        for chunk, bounds in chunks(bounds_of(lengths), batch):
+            progress = begin + (end - begin) * chunk.stop / len(order)
+            own = Words._make(column[order[chunk]] for column in words)
+            oracles = np.full(len(bounds) - 1, STATIC)
+            if progress > FIRST_EXPLORING:
+                oracles[:] = DYNAMIC if settings.parser_oracle == "dynamic" else STATIC
+                oracles[rng.random(len(oracles)) < settings.parser_search] = SEARCH
+            oracles[np.minimum.reduceat(own.heads, bounds[:-1]) < 0] = NONE
+            network.learn(own, bounds, oracles, notes)
+            network.optimizer.step(progress)
+            report(progress)
+    return network.export(CALIBRATION)
+
+
+def calibrate(parser: Parser, tagged: Table, spelling: Spelling, beam: int) -> Parser:
+    """Fit confidence to held-out sentences that have predicted tags and gold heads."""
+    from sklearn.linear_model import LogisticRegression
+
+    trees, known = parser.parse(tagged, spelling, beam)[1], tagged.head >= 0
+    is_right = (trees.heads == tagged.head)[known]
+    if min(is_right.sum(), (~is_right).sum()) < 50:
+        return parser
+    fit = LogisticRegression(fit_intercept=False).fit(
+        clues(trees.evidence)[known].astype(float), is_right
+    )
+    return parser._replace(calibration=fit.coef_[0].round(2).astype(np.float32))
+
+
+def _plan_epochs(variants: Variants, usable: Ints, epochs: int) -> list[tuple[Ints, float, float]]:
+    """Each epoch's sentences, and how far training has come when it begins and ends."""
+    gold, phases = usable[usable >= variants.silver], [(usable, 0.0, 1.0)]
+    if 0 < len(gold) < len(usable):
+        phases = [(usable, 0.0, SILVER_SHARE), (gold, SILVER_SHARE, 1.0)]
+    plan = []
+    for sentences, begin, end in phases:
+        count = scaled_epochs(epochs, variants.table.lengths[sentences].sum()) * (end - begin)
+        marks = np.linspace(begin, end, max(round(count), 1) + 1).tolist()
+        plan += [(sentences, *pair) for pair in pairwise(marks)]
+    return plan
+
+
+def _choose_system(gold: Table, trees: Ints, notes: Notes, settings: Settings) -> str:
+    if settings.parser_system != "auto":
+        return settings.parser_system
+    crossing = 0
+    for start, end in zip(gold.bounds[trees], gold.bounds[trees + 1], strict=True):
+        prepare(gold.head[start:end], notes.words)
+        crossing += bool(np.diff(notes.words[RANK, : end - start + 1]).min() < 0)
+    is_rare = crossing <= CROSSING_SHARE * len(trees)
+    return "standard" if is_rare or settings.parser_oracle == "dynamic" else "swap"
 
 
 def _number(column: Strings, n_words: int, skipped: set[str]) -> tuple[list[str], Ints]:

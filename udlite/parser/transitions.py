@@ -7,6 +7,7 @@ buffer, so a move takes constant time and hypotheses share their past.
 
 from udlite.arrays import Ints
 from udlite.jit import helper
+from udlite.text.hashing import mix
 
 # SHIFT       moves b0 onto the stack.
 # LEFT        makes s1 a dependent of s0.
@@ -26,8 +27,8 @@ SYSTEMS = {
 
 # The columns of a state. The stack is TOP on the stack of state BELOW. The buffer is FRONT before
 # the buffer of state AFTER or, if that is negative, before the rest of the sentence. DEPENDENT and
-# HEAD are the arc that led here from state PARENT.
-TOP, BELOW, FRONT, AFTER, PARENT, DEPENDENT, HEAD = range(N_COLUMNS := 7)
+# HEAD are the arc that led here from state PARENT. The keys are hashes of stack and buffer.
+TOP, BELOW, FRONT, AFTER, PARENT, DEPENDENT, HEAD, STACK_KEY, BUFFER_KEY = range(N_COLUMNS := 9)
 ROWS_PER_MOVE = 2
 
 # Swaps could take quadratic time, so they stop after so many moves a word.
@@ -74,19 +75,38 @@ def apply(states: Ints, state: int, move: int, words: tuple[int, int, int, int],
     """Write the state after a legal move to row `new`; the next row may be used as well."""
     s0, s1, s2, b0 = words
     top, below = s1 if move == RIGHT else s0, states[states[state, BELOW], BELOW]
-    front, after = states[state, FRONT], states[state, AFTER]
+    front, after, key = states[state, FRONT], states[state, AFTER], states[state, BUFFER_KEY]
     if move == SHIFT:
         top, below = b0, state
-        front, after = (
-            (front + 1, -1) if after < 0 else (states[after, FRONT], states[after, AFTER])
-        )
+        if after < 0:
+            front = key = front + 1
+        else:
+            front, after, key = (
+                states[after, FRONT],
+                states[after, AFTER],
+                states[after, BUFFER_KEY],
+            )
     elif move == LONG_LEFT:
-        states[new + 1, TOP], states[new + 1, BELOW] = s1, states[below, BELOW]
+        _push(states, s1, states[below, BELOW], new + 1)
         below = new + 1
     elif move >= SWAP:
-        front, after = s1, state
+        front, after, key = s1, state, mix(key, s1)
         if move == LONG_RIGHT:
             top, below = s2, states[below, BELOW]
-    states[new, TOP], states[new, BELOW], states[new, PARENT] = top, below, state
-    states[new, FRONT], states[new, AFTER] = front, after
+    _push(states, top, below, new)
+    states[new, FRONT], states[new, AFTER], states[new, BUFFER_KEY] = front, after, key
     states[new, DEPENDENT], states[new, HEAD] = arc_of(move, words)
+    states[new, PARENT] = state
+
+
+@helper
+def _push(states: Ints, top: int, below: int, new: int) -> None:
+    states[new, TOP], states[new, BELOW] = top, below
+    states[new, STACK_KEY] = mix(states[below, STACK_KEY], top)
+
+
+@helper
+def have_one_future(states: Ints, first: int, second: int) -> bool:
+    """Scores depend on stack and buffer alone, not on the arcs that were made."""
+    stacks = states[first, STACK_KEY] ^ states[second, STACK_KEY]
+    return stacks | (states[first, BUFFER_KEY] ^ states[second, BUFFER_KEY]) == 0

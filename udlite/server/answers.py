@@ -2,8 +2,6 @@
 
 import json
 import math
-import re
-import unicodedata
 from collections.abc import Iterator
 from itertools import accumulate
 
@@ -18,6 +16,7 @@ from udlite.options import Options
 from udlite.server.forms import Fields
 from udlite.server.models import UDPIPE_STAGES, Model
 from udlite.text.strings import paste
+from udlite.text.unicode import compose
 from udlite.udpipe.request import Request
 
 ACKNOWLEDGEMENTS = ["https://universaldependencies.org/"]
@@ -25,9 +24,6 @@ UDPIPE_STRINGS = ("input", "tokenizer", "tagger", "parser", "output")
 DRAWN_WORDS = 3_000  # the page draws the sentences that start within this many
 JOINT_EFFORT = 16  # roughly how many times slower joint parsing is at its worst
 MAX_OPTION_CHARACTERS = 1_000
-MAX_MARKS = 500  # in a row; normalising them takes time by the square, and stops every thread
-
-_NO_LETTERS = re.compile(r"[^\w\0-\u02ff]+")
 
 
 def work(fields: Fields) -> int:
@@ -90,12 +86,4 @@ def warm_up(model: Model) -> None:
 def _data(fields: Fields) -> str:
     if "data" not in fields:
         raise UsageError("the required parameter 'data' is missing")
-    data = fields["data"]
-    for run in _NO_LETTERS.findall(data):
-        if len(run) > MAX_MARKS and "M" * (MAX_MARKS + 1) in _major_classes(run):
-            raise LimitError(f"the text has more than {MAX_MARKS} combining marks in a row")
-    return unicodedata.normalize("NFC", data)
-
-
-def _major_classes(text: str) -> str:
-    return "".join(unicodedata.category(character)[0] for character in text)
+    return compose(fields["data"])

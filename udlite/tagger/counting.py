@@ -7,7 +7,6 @@ import numpy as np
 
 from udlite.arrays import Codes, Int8s, Ints
 from udlite.document.table import Table
-from udlite.tagger.candidates import GUESSER_SUFFIXES
 from udlite.tagger.edits import (
     AS_TYPED,
     CUT_BACK,
@@ -18,15 +17,17 @@ from udlite.tagger.edits import (
     Edits,
     derive,
 )
+from udlite.tagger.evidence import GUESSER_SUFFIXES
 from udlite.tagger.lemmas import CASINGS_SHAPE, LONGEST_ACRONYM
-from udlite.tagger.lexicon import NO_ENDING, Counts, Lexicon
+from udlite.tagger.lexicon import ANY_UPOS, NO_ENDING, Counts, Lexicon
 from udlite.tagger.tagset import UPOS, Tag
 from udlite.text.hashing import ABSENT, distinct, hash_strings, mix_arrays
 from udlite.text.spelling import CASING, EXACT, LOWER, N_SUFFIXES, SHAPE, SMALL, SUFFIX, spell
 
 Item = TypeVar("Item", bound=Hashable)
 
-RARE = 10  # words seen at most this often teach the guesser
+RARE = 10  # words seen at most this often teach the guesser; more, in a small vocabulary
+RAREST_EDIT = 0.001
 NO_COUNTS = Counts(np.zeros(1, np.int64), np.zeros((0, 3), np.int32))
 
 
@@ -99,13 +100,15 @@ class Entries:
         return votes.argmax(-1).astype(np.int8)
 
 
-def count_lexicon(entries: Entries, counts: Ints, inventory: Inventory, listed: Counts) -> Lexicon:
+def count_lexicon(
+    entries: Entries, counts: Ints, inventory: Inventory, codes: Codes, listed: Counts
+) -> Lexicon:
     """The lexicon of a text in which each entry occurs so many times."""
     keys, tags = entries.keys, entries.tag
     words = distinct(keys[:, LOWER].copy())[0]
     seen = counts > 0
-    rare = seen & (np.bincount(words, counts)[words] <= RARE)
-    # A word's lemma is not known where an entry lacks it, so such entries only lend their counts.
+    frequencies = np.bincount(words, counts)[words]
+    rare = seen & (frequencies <= max(RARE, np.quantile(frequencies, 0.6)))
     lemmatized = seen & entries.has_lemma
 
     clues = keys[rare][:, [SHAPE, *range(SUFFIX, SUFFIX + GUESSER_SUFFIXES), SHAPE]]
@@ -117,6 +120,11 @@ def count_lexicon(entries: Entries, counts: Ints, inventory: Inventory, listed: 
     general = lemmatized & (entries.cut <= N_SUFFIXES) & (entries.cut < entries.lengths)
     cuts, edits = entries.cut[general], entries.edit[general]
     endings = np.where(cuts > 0, keys[general.nonzero()[0], SUFFIX + cuts - 1], NO_ENDING)
+    # An edit with so small a share of its ending mends a typing error, and only costs time.
+    kinds = distinct(endings)[0]
+    common = np.bincount(edits)[edits] > RAREST_EDIT * np.bincount(kinds)[kinds]
+    uposes = np.stack((codes[tags[general], UPOS], np.full(len(edits), ANY_UPOS)), 1)
+    endings = mix_arrays(endings[:, None], uposes)[common]
     return Lexicon(
         analyses=inventory.analysis_table(),
         edits=Edits.of(list(inventory.edits)),
@@ -124,7 +132,7 @@ def count_lexicon(entries: Entries, counts: Ints, inventory: Inventory, listed: 
         listed=listed,
         forced=NO_COUNTS,
         guesses=Counts.of(np.hstack((pooled, cased)), tags[rare, None], most=32),
-        endings=Counts.of(np.append(endings, NO_ENDING), np.append(edits, 0), most=24),
+        endings=Counts.of(endings, edits[common, None], most=20),
         edit_tags=Counts.of(mix_arrays(edits, 1), tags[general], most=32),
         lemmas=Counts.of(entries.lemma_keys[lemmatized], tags[lemmatized], counts[lemmatized], 4),
     )

@@ -19,7 +19,7 @@ COLUMNS = ["FORM", "LEMMA", "UPOS", "XPOS", "FEATS"]
 
 def read_dictionary(path: PathLike) -> Table:
     """The analyses, as the words of one sentence."""
-    rows = []
+    rows: list[tuple[str, ...]] = []
     for number, line in filter(None, numbered_lines(open_source(path))):
         cells = [" ".join(cell.split()) for cell in compose(line).split("\t")]
         if not any(cells) or (not rows and [cell.upper() for cell in cells] == COLUMNS):
@@ -32,14 +32,16 @@ def read_dictionary(path: PathLike) -> Table:
         form, lemma, upos, xpos, feats = (cell or "_" for cell in cells)
         if not cells[0] or upos == "_" or " " in upos + xpos + feats:
             raise InputError(
-                f"{path}, line {number}: an analysis needs a FORM and a UPOS, and no space in its tags"
+                f"{path}, line {number}: FORM and UPOS are needed, and tags hold no space"
             )
         rows.append((form, lemma, upos, xpos, "|".join(sorted(feats.split("|"), key=str.lower))))
     if not rows:
         raise InputError(f"{path}: the dictionary is empty")
-    form, lemma, upos, xpos, feats = map(Strings.of, zip(*rows, strict=True))  # type: ignore[assignment]
-    table = Table.of_forms(form, np.array([0, len(rows)]))  # type: ignore[arg-type]
-    return table._replace(lemma=lemma, upos=upos, xpos=xpos, feats=feats)  # type: ignore[arg-type]
+    forms, lemmas, uposes, xposes, features = (
+        Strings.of(column) for column in zip(*rows, strict=True)
+    )
+    table = Table.of_forms(forms, np.array([0, len(rows)]))
+    return table._replace(lemma=lemmas, upos=uposes, xpos=xposes, feats=features)
 
 
 def restrict(tagger: Tagger, dictionary: Table) -> Tagger:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -40,7 +41,7 @@ class Edits(NamedTuple):
 
     def tolist(self) -> list[Edit]:
         text, bounds = to_text(self.letters), self.bounds.tolist()
-        strings = iter(text[start:end] for start, end in zip(bounds, bounds[1:], strict=False))
+        strings = iter(text[start:end] for start, end in pairwise(bounds))
         return list(zip(strings, strings, strings, strings, strict=True))
 
     def check(self) -> None:

@@ -106,10 +106,15 @@ def edit_features(
 
 
 @helper
+def weight_place(weights: Array, key: int) -> int:
+    return key >> 20 & (len(weights) - 1)
+
+
+@helper
 def total_weight(weights: Array, features: Ints, count: int) -> float:
     score = 0.0
     for n in range(count):
-        score += weights[features[n] >> 20 & (len(weights) - 1)]
+        score += weights[weight_place(weights, features[n])]
     return score
 
 
@@ -152,7 +157,9 @@ def _choose_rules(
         if best == 0:
             top = -np.inf
             for option in range(
-                possible_lemmas(lexicon.endings, lexicon.edits, spelling, word, options)
+                possible_lemmas(
+                    lexicon.endings, lexicon.edits, spelling, word, codes[tag, UPOS], options
+                )
             ):
                 count = edit_features(
                     lexicon, codes, spelling, word, tag, options[option], features

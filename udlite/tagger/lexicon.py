@@ -8,13 +8,15 @@ from udlite.arrays import Codes, Ints, owners
 from udlite.errors import require
 from udlite.jit import helper, kernel
 from udlite.tagger.edits import ADD_BACK, ADD_FRONT, CUT_FRONT, N_CASINGS, Edits, span, stem
-from udlite.text.hashing import ABSENT, Index, find
+from udlite.text.hashing import ABSENT, Index, find, mix
 from udlite.text.spelling import LOWER, N_SUFFIXES, SUFFIX, Spelling, hash_letters
 
 VALUE, COUNT, REMAINING = range(3)  # the columns of `Counts.entries`
 TAG, EDIT, LEMMA_CASING, FORM_CASING = range(4)  # the columns of `Lexicon.analyses`
 NO_ENDING = 1 << 40  # the key of the empty suffix
-MOST_EDITS = 96  # tried on one word
+SPACE = ord(" ")
+ANY_UPOS = -1
+MOST_EDITS = 48  # tried on one word
 
 
 class Counts(NamedTuple):
@@ -55,7 +57,7 @@ class Lexicon(NamedTuple):
     listed: Counts  # a dictionary's words: analyses to consider as well
     forced: Counts  # a user's words: the only analyses to consider
     guesses: Counts  # a suffix or shape: the tags of rare words that have it
-    endings: Counts  # an ending: the edits that cut just that
+    endings: Counts  # an ending and a UPOS: the edits that cut just that
     edit_tags: Counts  # an edit: the tags that it goes with
     lemmas: Counts  # a lemma's LOWER key: its tags
 
@@ -86,7 +88,9 @@ def entries_of(counts: Counts, key: int) -> tuple[int, int]:
 
 
 @kernel
-def possible_lemmas(endings: Counts, edits: Edits, spelling: Spelling, word: int, out: Ints) -> int:
+def possible_lemmas(
+    endings: Counts, edits: Edits, spelling: Spelling, word: int, upos: int, out: Ints
+) -> int:
     """Fill rows of `out` with each edit that fits the word and the LOWER key of its result."""
     start, end, lower = spelling.bounds[word], spelling.bounds[word + 1], spelling.lower
     count = 0
@@ -94,14 +98,13 @@ def possible_lemmas(endings: Counts, edits: Edits, spelling: Spelling, word: int
     stem_key = hash_letters(LOWER, lower, start, end - longest - 1)
     for cut in range(longest, -1, -1):
         stem_key = hash_letters(stem_key, lower, end - cut - 1, end - cut)
-        first, last = entries_of(
-            endings, spelling.keys[word, SUFFIX + cut - 1] if cut else NO_ENDING
-        )
+        ending = spelling.keys[word, SUFFIX + cut - 1] if cut else NO_ENDING
+        first, last = entries_of(endings, mix(ending, upos))
         for entry in range(first, min(last, first + len(out) - count)):
             edit, key = endings.entries[entry, VALUE], stem_key
             kept, kept_end = stem(edits, edit, start, end)
             at, added = span(edits, edit, CUT_FRONT)[0], span(edits, edit, ADD_FRONT)
-            fits = kept < kept_end
+            fits = kept < kept_end and lower[kept] != SPACE and lower[kept_end - 1] != SPACE
             for letter in range(start, kept):
                 fits = fits and lower[letter] == edits.letters[at + letter - start]
             if fits:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Bools, Int8s
+from udlite.arrays import Bools, Int8s, Ints, spans_of
 from udlite.document.table import Table
 from udlite.errors import require
 from udlite.tagger.candidates import propose
@@ -26,20 +26,27 @@ class Tagger(NamedTuple):
 
     def tag(self, table: Table, spelling: Spelling) -> Table:
         """Replace LEMMA, UPOS, XPOS and FEATS."""
-        tagset = self.tagset
-        lattice = propose(spelling, self.lexicon, tagset.codes)
-        weights = Weights(self.weights, width_of(tagset), tagset.codes)
-        sentences = Strings.from_bounds(table.form.data, table.bounds).spans
-        chosen = choose(weights, lattice, spelling.types, sentences, self.margin)
-        tags = lattice.candidates[chosen, 0].astype(np.int64)
+        codes = self.tagset.codes
+        lattice, weights = (
+            propose(spelling, self.lexicon, codes),
+            Weights(self.weights, width_of(self.tagset), codes),
+        )
+        chosen = choose(weights, lattice, spelling.types, spans_of(table.bounds), self.margin)
+        tags = lattice.candidates[:, 0].astype(np.int64)[chosen]
+        return self.write(table, tags, self.lemmas(spelling, tags))
+
+    def lemmas(self, spelling: Spelling, tags: Ints) -> Strings:
         if self.lemmatizer is None:
-            lemma = Strings.repeat("_", table.n_words)
-        else:
-            kinds, firsts = distinct(mix_arrays(chosen, 1))
-            arguments = self.lexicon, tagset.codes, spelling, spelling.types[firsts], tags[firsts]
-            lemma = self.lemmatizer.lemmatize(*arguments).take(kinds)
-        upos, xpos, feats = tagset.upos.take(tags), tagset.xpos.take(tags), tagset.feats.take(tags)
-        return table._replace(lemma=lemma, upos=upos, xpos=xpos, feats=feats)
+            return Strings.repeat("_", len(tags))
+        kinds, firsts = distinct(mix_arrays(spelling.types, tags))
+        arguments = self.lexicon, self.tagset.codes, spelling, spelling.types[firsts], tags[firsts]
+        return self.lemmatizer.lemmatize(*arguments).take(kinds)
+
+    def write(self, table: Table, tags: Ints, lemma: Strings) -> Table:
+        upos, xpos, feats = self.tagset.upos, self.tagset.xpos, self.tagset.feats
+        return table._replace(
+            lemma=lemma, upos=upos.take(tags), xpos=xpos.take(tags), feats=feats.take(tags)
+        )
 
     def knows(self, forms: Strings) -> Bools:
         """Which forms were in the training data, in any case."""
@@ -50,7 +57,7 @@ class Tagger(NamedTuple):
         self.tagset.check()
         self.lexicon.check(len(self.tagset.codes))
         width = width_of(self.tagset)
-        require(self.weights.ndim == 2 and len(self.weights) == 1)
+        require(self.margin >= 0 and self.weights.ndim == 2 and len(self.weights) == 1)
         require(self.weights.shape[1] > width * width + width)
         if self.lemmatizer is not None:
             self.lemmatizer.check()

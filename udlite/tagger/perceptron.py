@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Array, Bools, Codes, Floats, Ints
+from udlite.arrays import Array, Codes, Floats, Int8s, Ints
 from udlite.jit import helper, kernel
 from udlite.tagger.candidates import Lattice
-from udlite.tagger.lemmas import total_weight
 from udlite.tagger.scoring import (
     MOST_KEPT,
     N_SINGLES,
@@ -29,6 +28,25 @@ from udlite.tagger.templates import CONTEXT, OWN
 from udlite.text.hashing import mix
 
 N_FEATURES = len(OWN) + len(CONTEXT)
+WRONG_UPOS = 1.5  # margins
+SINGLE_RATE, PAIR_RATE = 2.0, 0.5  # a tag has few single weights, and many for pairs of parts
+
+
+class Lesson(NamedTuple):
+    """Room for one sentence."""
+
+    trellis: Trellis
+    scratch: Scratch
+    features: Ints  # (words, N_FEATURES + 1); the last column says how many there are
+    paths: Ints  # (2, words): gold and predicted
+
+    @staticmethod
+    def empty(n_words: int, width: int) -> "Lesson":
+        features, paths = (
+            np.empty((n_words, N_FEATURES + 1), np.int64),
+            np.empty((2, n_words), np.int64),
+        )
+        return Lesson(Trellis.empty(n_words), Scratch.empty(width), features, paths)
 
 
 class Learner(NamedTuple):
@@ -46,8 +64,14 @@ class Learner(NamedTuple):
         return (self.weights - self.history / self.steps[0]).astype(np.float32)
 
 
+def quantize(values: Floats) -> tuple[Int8s, float]:
+    """Bytes, and the size of their step."""
+    step = max(float(np.abs(values).max()), 1.0) / 127
+    return np.rint(values / step).astype(np.int8), step
+
+
 @helper
-def _nudge(learner: Learner, at: int, change: float) -> None:
+def nudge(learner: Learner, at: int, change: float) -> None:
     learner.weights[at] += change
     learner.history[at] += change * learner.steps[0]
 
@@ -89,11 +113,11 @@ def _reward_word(
     change: float,
 ) -> None:
     tag = lattice.candidates[candidate, 0]
-    for feature in features:
+    for feature in features[: features[-1]]:
         for part in range(PARTS, PARTS + weights.codes[tag, N_PARTS]):
-            _nudge(learner, feature + weights.codes[tag, part], change)
+            nudge(learner, feature + weights.codes[tag, part], change)
     for n in range(N_SINGLES):
-        _nudge(learner, single(weights, lattice, word_type, candidate, n), change * 2)
+        nudge(learner, single(weights, lattice, word_type, candidate, n), change * SINGLE_RATE)
 
 
 @kernel
@@ -103,11 +127,9 @@ def _reward_step(
     codes, second, third = weights.codes, candidates[path[word - 1], 0], candidates[path[word], 0]
     for p in range(PARTS, PARTS + codes[second, N_PARTS]):
         for q in range(PARTS, PARTS + codes[third, N_PARTS]):
-            _nudge(learner, codes[second, p] * weights.width + codes[third, q], change)
+            nudge(learner, codes[second, p] * weights.width + codes[third, q], change * PAIR_RATE)
     for n in range(N_TRIGRAMS if word > 1 else 0):
-        _nudge(
-            learner, trigram(weights, candidates[path[word - 2], 0], second, third, n), change * 2
-        )
+        nudge(learner, trigram(weights, candidates[path[word - 2], 0], second, third, n), change)
 
 
 @kernel
@@ -118,106 +140,75 @@ def learn_tags(
     types: Ints,
     targets: Ints,
     sentences: Ints,  # (sentences, 2)
+    lesson: Lesson,
     margin: float,
     pruning: float,
     dropout: float,
-    local: float,
-    trellis: Trellis,
-    scratch: Scratch,
-    features: Ints,  # (words, N_FEATURES + 1): each word's features, and last how many they are
-    paths: Ints,  # (2, words): gold and predicted
 ) -> None:
+    trellis, scratch, features, paths = lesson
     codes, candidates, scores = weights.codes, lattice.candidates, scratch.floats[1]
-    gold, predicted = paths[0], paths[1]
     for sentence in range(len(sentences)):
         start, end = sentences[sentence, 0], sentences[sentence, 1]
         for word in range(end - start):
             word_type, target, own = types[start + word], targets[start + word], features[word]
             first, last = lattice.bounds[word_type], lattice.bounds[word_type + 1]
             look_around(lattice.traits, types, start, end, start + word, scratch.places)
-            scores[0] = count = 0
+            scores[0] = own[-1] = 0
             if last > first + 1:
                 found = extract(weights, OWN, 0, lattice.traits, scratch.places, own)
                 found += extract(
                     weights, CONTEXT, len(OWN), lattice.traits, scratch.places, own[found:]
                 )
                 for n in range(found):
-                    own[count] = own[n]
-                    count += mix(learner.steps[0], word * 64 + n) & 0xFFFF >= dropout * 0x10000
+                    own[own[-1]] = own[n]
+                    own[-1] += (
+                        mix(learner.steps[0], word * N_FEATURES + n) & 0xFFFF >= dropout * 0x10000
+                    )
                 score_singles(weights, lattice, word_type, scores)
-                add_features(weights, own[:count], candidates[first:last], scratch.floats, scores)
-                for candidate in range(first, last if target >= 0 else first):
-                    wrong_upos = (
-                        codes[candidates[candidate, 0], UPOS] != codes[candidates[target, 0], UPOS]
-                    )
-                    scores[candidate - first] += (
-                        margin * (candidate != target) * (1 + 0.5 * wrong_upos)
-                    )
-            own[N_FEATURES] = count
+                add_features(
+                    weights, own[: own[-1]], candidates[first:last], scratch.floats, scores
+                )
+                upos = codes[candidates[target, 0], UPOS]
+                for rival in range(first, last if target >= 0 else first):
+                    cost = 1.0 if codes[candidates[rival, 0], UPOS] == upos else WRONG_UPOS
+                    scores[rival - first] += margin * cost * (rival != target)
             prune(scores, first, last - first, pruning, trellis, word)
-
             # Pruning relies on the word's own score, so that is trained too; gold always stays.
-            kept, is_kept = trellis.counts[word], target < 0
-            for n in range(kept):
-                is_kept |= trellis.kept[word, n] == target
-            if target >= 0 and trellis.kept[word, 0] != target and (not is_kept or local > 0):
-                change = 1.0 if not is_kept else local
-                _reward_word(learner, weights, lattice, word_type, own[:count], target, change)
-                _reward_word(
-                    learner,
-                    weights,
-                    lattice,
-                    word_type,
-                    own[:count],
-                    trellis.kept[word, 0],
-                    -change,
-                )
-            if not is_kept:
-                kept = trellis.counts[word] = min(kept + 1, MOST_KEPT)
-                trellis.kept[word, kept - 1], trellis.scores[word, kept - 1] = (
-                    target,
-                    scores[target - first],
-                )
+            if target >= 0 and trellis.kept[word, 0] != target:
+                _reward_word(learner, weights, lattice, word_type, own, target, 1.0)
+                _reward_word(learner, weights, lattice, word_type, own, trellis.kept[word, 0], -1.0)
+                _keep(trellis, word, target, scores[target - first])
 
+        gold, predicted, last_error = paths[0], paths[1], -3
         viterbi(weights, candidates, trellis, scratch.paths, predicted[: end - start])
-        last_error = -3
         for word in range(end - start):
             gold[word] = targets[start + word] if targets[start + word] >= 0 else predicted[word]
             last_error = word if gold[word] != predicted[word] else last_error
             for side in range(2 if word - last_error <= 2 else 0):
-                change = 1.0 - 2 * side
+                path, change = paths[side], 1.0 - 2 * side
                 if word == last_error:
-                    own = features[word, : features[word, N_FEATURES]]
                     _reward_word(
                         learner,
                         weights,
                         lattice,
                         types[start + word],
-                        own,
-                        paths[side, word],
+                        features[word],
+                        path[word],
                         change,
                     )
                 if word > 0:
-                    _reward_step(learner, weights, candidates, paths[side], word, change * 0.5)
+                    _reward_step(learner, weights, candidates, path, word, change)
         learner.steps[0] += 1
 
 
-@kernel
-def learn_edits(
-    learner: Learner, features: Ints, bounds: Ints, is_right: Bools, order: Ints, margin: float
-) -> None:
-    """Example e has options bounds[e]:bounds[e + 1], each a row of features ending in its length."""
-    for example in order:
-        right = wrong = -1
-        right_score = wrong_score = -np.inf
-        for option in range(bounds[example], bounds[example + 1]):
-            score = total_weight(learner.weights, features[option], features[option, -1])
-            if is_right[option] and score > right_score:
-                right, right_score = option, score
-            if not is_right[option] and score > wrong_score:
-                wrong, wrong_score = option, score
-        if right >= 0 and wrong_score + margin > right_score:
-            for option, change in (right, 1.0), (wrong, -1.0):
-                for feature in features[option, : features[option, -1]]:
-                    _nudge(learner, feature >> 20 & (len(learner.weights) - 1), change)
-        learner.steps[0] += 1
+@helper
+def _keep(trellis: Trellis, word: int, candidate: int, score: float) -> None:
+    for n in range(trellis.counts[word]):
+        if trellis.kept[word, n] == candidate:
+            return
+    last = min(trellis.counts[word], MOST_KEPT - 1)
+    trellis.counts[word], trellis.kept[word, last], trellis.scores[word, last] = (
+        last + 1,
+        candidate,
+        score,
+    )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Codes, Ints
+from udlite.arrays import Array, Codes
 from udlite.errors import require
 from udlite.text.strings import Strings
 
@@ -40,9 +40,8 @@ class Tagset(NamedTuple):
             rows.append([*codes, len(parts), *parts])
         width = max(map(len, rows))
         table = np.array([row + [0] * (width - len(row)) for row in rows], np.int32)
-        return Tagset(
-            *(Strings.of(column) for column in zip(*tags, strict=True)), part_names, table
-        )  # type: ignore[call-arg]
+        upos, xpos, feats = (Strings.of(column) for column in zip(*tags, strict=True))
+        return Tagset(upos, xpos, feats, part_names, table)
 
     def tags(self) -> list[Tag]:
         return list(zip(self.upos.tolist(), self.xpos.tolist(), self.feats.tolist(), strict=True))
@@ -56,7 +55,7 @@ class Tagset(NamedTuple):
             column.check(len(codes))
 
 
-def choose_parts(tags: Sequence[Tag], counts: Ints, most: int) -> list[str]:
+def choose_parts(tags: Sequence[Tag], counts: Array, most: int) -> list[str]:
     """Each UPOS, then the most frequent other parts, leaving out those that add nothing."""
     frequency: Counter[str] = Counter()
     members = defaultdict(list)

@@ -8,7 +8,7 @@ import numpy as np
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from udlite.arrays import Array, Bytes, Ints, bounds_of
+from udlite.arrays import Array, Bytes, Ints, bounds_of, spans_of
 from udlite.errors import InputError, require
 from udlite.jit import address, kernel
 
@@ -30,9 +30,7 @@ class Strings(NamedTuple):
 
     @staticmethod
     def from_bounds(data: Bytes, bounds: Ints) -> "Strings":
-        spans = np.empty((len(bounds) - 1, 2), np.int64)
-        spans[:, 0], spans[:, 1] = bounds[:-1], bounds[1:]
-        return Strings(data, spans)
+        return Strings(data, spans_of(bounds))
 
     @staticmethod
     def from_lines(text: str) -> "Strings":
@@ -51,7 +49,7 @@ class Strings(NamedTuple):
     @staticmethod
     def numbers(values: Ints) -> "Strings":
         """Decimal numerals; a negative value gives `_`."""
-        width = len(str(values.max(initial=0)))
+        width = len(str(np.maximum.reduce(values, initial=0)))
         numerals = Strings(
             np.empty(len(values) * width, np.uint8), np.empty((len(values), 2), np.int64)
         )
@@ -127,21 +125,23 @@ def concatenate(columns: Sequence[Strings]) -> Strings:
 
 def paste(first: Strings, *rest: Strings | str) -> Strings:
     """Join columns and constants row by row. The result's `data` is its rows end to end."""
-    pairs = [(first, "")]
+    columns, suffixes = [first], [""]
     for part in rest:
         if isinstance(part, str):
-            pairs[-1] = pairs[-1][0], pairs[-1][1] + part
-        elif part.size != first.size:
+            suffixes[-1] += part
+        elif len(part.spans) != len(first.spans):
             raise ValueError("columns differ in length")
         else:
-            pairs.append((part, ""))
-    parts = [(column, _constant(suffix).data) for column, suffix in pairs]
-    spans = np.zeros((first.size, 2), np.int64)
-    size = sum(_make_room(column.spans, len(suffix), spans) for column, suffix in parts)
+            columns.append(part)
+            suffixes.append("")
+    rows, size = np.zeros(first.spans.shape, np.int64), 0
+    parts = [(*column, _constant(suffixes[n]).data) for n, column in enumerate(columns)]
+    for _, spans, suffix in parts:
+        size += _make_room(spans, len(suffix), rows)
     data = np.empty(size, np.uint8)
-    for column, suffix in parts:
-        _append(column.data, column.spans, suffix, data, spans)
-    return Strings(data, spans)
+    for part_arrays in parts:
+        _append(*part_arrays, data, rows)
+    return Strings(data, rows)
 
 
 @lru_cache(256)

@@ -1,6 +1,8 @@
 """What kernels know about characters."""
 
+import re
 import unicodedata
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +11,8 @@ import numpy as np
 from udlite.arrays import Array, Bytes, Codes, Ints, bounds_of
 from udlite.jit import helper
 from udlite.text.kinds import DECOMPOSED, INVISIBLE, KIND, SPACE
+
+_MAYBE_MARKS = re.compile(r"[^\w\x00-\xff]{64,}")
 
 
 class Unicode(NamedTuple):
@@ -31,7 +35,7 @@ def to_text(codes: Codes) -> str:
 
 
 def is_invisible(character: str) -> bool:
-    return not character.isascii() and _kind(character) == INVISIBLE
+    return _kind(character) == INVISIBLE
 
 
 def is_space(character: str) -> bool:
@@ -43,7 +47,16 @@ def _kind(character: str) -> int:
 
 
 def compose(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+    """NFC. Python sorts combining marks in quadratic time, so long runs are sorted first."""
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    return unicodedata.normalize("NFC", _MAYBE_MARKS.sub(_sort_marks, text))
+
+
+def _sort_marks(match: re.Match[str]) -> str:
+    characters = "".join(unicodedata.normalize("NFD", character) for character in match[0])
+    runs = groupby(characters, lambda character: unicodedata.combining(character) > 0)
+    return "".join("".join(sorted(run, key=unicodedata.combining)) for _, run in runs)
 
 
 def original_offsets(offsets: Ints, composed: str, original: str) -> Ints:

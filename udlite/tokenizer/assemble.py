@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Int8s, Ints, bounds_of, ranges
+from udlite.arrays import Bytes, Int8s, Ints, bounds_of, ranges
 from udlite.document.spacing import ESCAPES, spans_within
 from udlite.document.table import Extras, Table
-from udlite.jit import kernel
+from udlite.jit import helper, kernel
 from udlite.text.hashing import distinct, hash_strings
 from udlite.text.spelling import spell
-from udlite.text.strings import Strings, paste
+from udlite.text.strings import Strings, as_array, paste
 from udlite.text.unicode import is_invisible, is_space
 from udlite.tokenizer.multiword import Splitter
 from udlite.tokenizer.pieces import (
@@ -33,9 +33,14 @@ INSIDE, TOKEN, SENTENCE = range(3)
 SPLIT = 2
 N_LABELS = 5
 
-FORM, BEFORE, AFTER, OFFSETS, JOINT = range(N_SPANS := 5)
+# A token's spans: in the text, then of its usual MISC, then of what surrounds it in `# text`. LINES
+# says where a sentence's first start and last end lie among all the tokens' starts and ends.
+FORM, BEFORE, AFTER, OFFSETS, TYPED, MISC, LEAD, JOINT, LINES = range(N_SPANS := 9)
 _CODES = {character: f"\\{code}" for code, character in ESCAPES.items()}
-_SPACE = Strings.of([" "]).data
+_USUAL = Strings.of(["SpaceAfter=No", "_"])
+_USUAL_SPANS = _USUAL.spans
+_JOINTS = as_array(b"# text = \n")
+_SPACE_AT, _NEWLINE_AT = len(_JOINTS) - 2, len(_JOINTS) - 1
 
 
 class Segments(NamedTuple):
@@ -61,18 +66,20 @@ def segment(pieces: Pieces, labels: Int8s) -> Segments:
     bounds = bounds[: cuts[-1] + 1]
     form, before, after = (Strings(data, spans[kind, :count]) for kind in (FORM, BEFORE, AFTER))
 
-    kinds, firsts = distinct(hash_strings(before, after))
-    gaps = [(before.item(token), after.item(token)) for token in firsts.tolist()]
-    misc = Strings.of(spacing_marks(*gap) for gap in gaps).take(kinds)
-    if n_odd:  # tokens with anything but single spaces inside
-        odd = odd[:n_odd]
-        typed = [(gaps[kinds[token]], form.item(token)) for token in odd]
-        misc = misc.replace(odd, Strings.of(spacing_marks(*gap, text) for gap, text in typed))
-        form = form.replace(odd, Strings.of(_collapse(text) for _, text in typed))
+    # A plain space, no space, or for the few other tokens a cell of their own.
+    misc, odd = Strings(_USUAL.data, spans[MISC, :count]), odd[:n_odd]
+    if n_odd:
+        texts = Strings(data, spans[TYPED, odd])  # empty unless there is more inside than spaces
+        columns = before.take(odd), after.take(odd), texts
+        kinds, firsts = distinct(hash_strings(*columns))
+        cells = (spacing_marks(*(column.item(n) for column in columns)) for n in firsts.tolist())
+        misc = misc.replace(odd, Strings.of(cells).take(kinds))
+        if len(spaced := odd[texts.lengths > 0]):
+            form = form.replace(spaced, Strings.of(map(_collapse, form.take(spaced).tolist())))
 
-    words = paste(form, Strings(_SPACE, spans[JOINT, :count]))
-    texts = Strings.from_bounds(words.data, np.append(words.spans[bounds[:-1], 0], len(words.data)))
-    comments = paste(Strings.repeat("# text = ", texts.size), texts, "\n")
+    lead, joint = Strings(_JOINTS, spans[LEAD, :count]), Strings(_JOINTS, spans[JOINT, :count])
+    texts = paste(lead, form, joint)
+    comments = Strings(texts.data, texts.spans.take(spans[LINES, : cuts[-1]]))
     offsets = spans[OFFSETS, :count]
     return Segments(form, misc, offsets, lasts[:count], bounds, comments, breaks[: cuts[-1]], cuts)
 
@@ -121,8 +128,8 @@ def to_table(segments: Segments, split: Ints, splitter: Splitter) -> Table:
 
 def spacing_marks(before: str, after: str, token: str = "") -> str:
     marks = [
-        "SpaceAfter=No" if not after else f"SpacesAfter={_escape(after)}" if after != " " else "",
         before and f"SpacesBefore={_escape(before)}",
+        "SpaceAfter=No" if not after else f"SpacesAfter={_escape(after)}" if after != " " else "",
         token and f"SpacesInToken={_escape(token)}",
     ]
     return "|".join(filter(None, marks)) or "_"
@@ -142,6 +149,16 @@ def _escape_character(character: str) -> str:
 
 def _collapse(token: str) -> str:
     return re.sub(" +", " ", "".join(" " if is_space(c) else c for c in token))
+
+
+@helper
+def _set(spans: Ints, kind: int, item: int, start: int, end: int) -> None:
+    spans[kind, item, 0], spans[kind, item, 1] = start, end
+
+
+@helper
+def _is_unusual(data: Bytes, start: int, end: int) -> bool:
+    return end > start + 1 or data[start] != _JOINTS[_SPACE_AT]
 
 
 @kernel
@@ -164,30 +181,30 @@ def _segment(
             end, gap = rows[piece, END], rows[piece, GAP]
             following = rows[piece + 1, START] if piece + 1 < stop else pieces.limits[passage + 1]
             if labels[piece] == INSIDE:
-                is_odd |= gap >= SPACE and (following > end + 1 or pieces.data[end] != 32)
+                is_odd |= gap >= SPACE and _is_unusual(pieces.data, end, following)
                 continue
             # The gap stops at the blank line, so that a paragraph is complete once that is typed.
             if gap == PARAGRAPH and piece + 1 < stop:
                 following = rows[piece, CLOSE]
-            closes = labels[piece] % SPLIT == 0
-            spans[FORM, token, 0], spans[FORM, token, 1] = rows[first, START], end
-            spans[BEFORE, token, 0], spans[BEFORE, token, 1] = done, rows[first, START]
-            spans[AFTER, token, 0], spans[AFTER, token, 1] = end, following
-            spans[OFFSETS, token, 0], spans[OFFSETS, token, 1] = (
-                rows[first, FIRST],
-                rows[piece, LAST],
-            )
-            spans[JOINT, token, 0], spans[JOINT, token, 1] = 0, following > end and not closes
-            if token == bounds[sentence]:
+            start, is_spaced = rows[first, START], following > end
+            opens, closes = token == bounds[sentence], labels[piece] % SPLIT == 0
+            joint = _NEWLINE_AT if closes else _SPACE_AT
+            _set(spans, FORM, token, start, end)
+            _set(spans, BEFORE, token, done, start)
+            _set(spans, AFTER, token, end, following)
+            _set(spans, OFFSETS, token, rows[first, FIRST], rows[piece, LAST])
+            _set(spans, TYPED, token, start * is_odd, end * is_odd)
+            usual = _USUAL_SPANS[int(is_spaced)]
+            _set(spans, MISC, token, usual[0], usual[1])
+            _set(spans, LEAD, token, 0, opens * _NEWLINE_AT)
+            _set(spans, JOINT, token, joint, joint + (closes or is_spaced))
+            _set(spans, LINES, sentence, 2 * bounds[sentence], 2 * token + 1)
+            if opens:
                 breaks[sentence] = rows[first, BREAKS]
             lasts[token], odd[n_odd] = piece, token
-            token, n_odd, first, done, is_odd = (
-                token + 1,
-                n_odd + is_odd,
-                piece + 1,
-                following,
-                False,
-            )
+            is_odd |= done < start or (is_spaced and _is_unusual(pieces.data, end, following))
+            token, n_odd = token + 1, n_odd + is_odd
+            first, done, is_odd = piece + 1, following, False
             if closes:
                 sentence += 1
                 bounds[sentence] = token

@@ -49,7 +49,7 @@ class Tokenizer(NamedTuple):
         result = Labels(np.empty(len(gaps), np.int8), np.empty(len(gaps), np.float32))
         spelling = spell(pieces.strings)
         own = self.embedding.sums(spelling.keys.take(OWN_KEYS, 1))
-        paragraphs = np.append(0, (gaps >= UNFINISHED).nonzero()[0] + 1)
+        paragraphs = np.concatenate(((True,), gaps >= UNFINISHED)).nonzero()[0]
         for chunk, bounds in chunks(paragraphs, CHUNK):
             types = spelling.types[chunk]
             context = self.embedding.sums(context_keys(spelling.keys, types, gaps[chunk]))

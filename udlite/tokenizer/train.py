@@ -1,6 +1,7 @@
 """Train the tokenizer on the text that a treebank's spacing marks describe."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -14,10 +15,10 @@ from udlite.nn.layers import Linear, Lookup, Recurrent
 from udlite.nn.optimizer import Optimizer
 from udlite.settings import Settings, scaled_epochs
 from udlite.text.hashing import distinct, hash_strings
-from udlite.text.spelling import spell
+from udlite.text.spelling import SHAPE, SUFFIX, spell
 from udlite.text.strings import Strings, paste
 from udlite.tokenizer.assemble import N_LABELS, SENTENCE, SPLIT, TOKEN
-from udlite.tokenizer.model import OWN_KEYS, Tokenizer, context_keys
+from udlite.tokenizer.model import N_CONTEXT_KEYS, OWN_KEYS, Tokenizer, context_keys
 from udlite.tokenizer.multiword import Splitter
 from udlite.tokenizer.pieces import (
     CONTEXT,
@@ -31,6 +32,10 @@ from udlite.tokenizer.pieces import (
     cut_pieces,
 )
 
+BATCH = 600  # pieces
+DECAY, WORD_DROPOUT, UPOS_LOSS, N_UPOS = 0.05, 0.1, 0.3, 32
+SHUFFLED = 0.3  # of epochs
+KEPT_PARAGRAPHS = 0.7  # the treebank's other paragraphs, headings among them, run on into the next
 LEAST_CUT_SHARE = 0.02  # of a context's occurrences
 MEAN_PARAGRAPH = 5  # sentences
 LONGEST_PARAGRAPH = 300  # pieces, unless one sentence has more
@@ -39,7 +44,7 @@ LONGEST_PARAGRAPH = 300  # pieces, unless one sentence has more
 class Examples:
     """The labelled pieces of every sentence; sentence i owns bounds[i]:bounds[i + 1]."""
 
-    def __init__(self, table: Table, characters=0) -> None:
+    def __init__(self, table: Table) -> None:
         tokens = table.tokens()
         lasts = tokens.bounds.searchsorted(table.bounds[1:]) - 1
         miscs = tokens.misc.tolist()
@@ -49,7 +54,7 @@ class Examples:
         texts = Strings.from_bounds(text.data, np.append(0, text.spans[lasts, 1])).tolist()
         ends = text.spans[:, 1] - spaced
 
-        self.cuts = _learn_cuts(texts, ends) | bool(characters)
+        self.cuts = _learn_cuts(texts, ends)
         pieces = cut_pieces(texts, self.cuts)
         self.bounds, self.spelling = pieces.bounds, spell(pieces.strings)
         self.gaps = pieces.rows[:, GAP].clip(max=SPACE)
@@ -59,7 +64,7 @@ class Examples:
         self.labels = token_labels[token_of] * (ends[token_of] == pieces.rows[:, END])
         filled = np.diff(self.bounds) > 0
         self.gaps[self.bounds[1:][filled] - 1] = np.where(spaced[lasts], SPACE, NOTHING)[filled]
-        self.upos = distinct(hash_strings(table.upos))[0][tokens.bounds[token_of]]
+        self.upos = distinct(hash_strings(table.upos))[0][tokens.bounds[token_of]] % N_UPOS
         inner_spaces = ((self.labels == 0) & (self.gaps == SPACE)).sum()
         self.spaced_tokens = bool(inner_spaces > 0)
 
@@ -74,62 +79,45 @@ def train_tokenizer(
     rng: np.random.Generator,
     report: Callable[[float], None],
 ) -> Tokenizer:
-    examples = Examples(variants.table, settings.tokenizer_characters)
-    optimizer = Optimizer(rng, settings.tokenizer_rate, settings.tokenizer_decay)
-    plain = np.arange(examples.bounds[variants.n_sentences])
-    comments = variants.table.comments.take(np.arange(variants.n_sentences)).tolist()
+    examples, n_sentences = Examples(variants.table), variants.n_sentences
+    comments = variants.table.comments.take(np.arange(n_sentences)).tolist()
     opens = np.array(["# newpar" in lines or "# newdoc" in lines for lines in comments])
+    paragraphs = partial(_paragraphs, examples, variants, opens, settings, rng)
 
-    def paragraphs() -> tuple[Ints, Ints, Ints]:
-        return _paragraphs(examples, variants, opens, settings, rng)
+    # The features to learn: the treebank's own, and those common in variants and at edges.
+    n_pieces = examples.bounds[n_sentences]
+    plain = examples.keys(np.arange(n_pieces), np.append(examples.gaps[: n_pieces - 1], PARAGRAPH))
+    varied, counts = np.unique(examples.keys(*paragraphs()[:2]), return_counts=True)
+    keys = np.append(plain, varied.repeat(counts * (~np.isin(varied, plain) & (counts > 1))))
 
-    known = examples.keys(*paragraphs()[:2])
-    gaps = np.append(examples.gaps[plain][:-1], PARAGRAPH)
-    known = examples.keys(plain, gaps)
-    width = settings.tokenizer_input
-    lookup = Lookup(
-        optimizer,
-        _known(examples, known, paragraphs),
-        width,
-        settings.tokenizer_least,
-        settings.tokenizer_rarity,
-        settings.tokenizer_pace,
-    )
-    gru = Recurrent(optimizer, width, settings.tokenizer_width)
-    output = Linear(optimizer, gru.width, N_LABELS)
-    tagger = Linear(optimizer, gru.width, examples.upos.max() + 1)
+    optimizer, width = Optimizer(rng, settings.tokenizer_rate, DECAY), settings.tokenizer_width
+    lookup = Lookup(optimizer, keys, width, settings.tokenizer_features, settings.tokenizer_rarity)
+    gru, output = Recurrent(optimizer, width, width), Linear(optimizer, 2 * width, N_LABELS)
+    tagger = Linear(optimizer, 2 * width, N_UPOS)
+    is_lexical = np.append(~np.isin(OWN_KEYS, (SHAPE, SUFFIX)), np.arange(N_CONTEXT_KEYS) > 0)
 
     epochs = scaled_epochs(settings.tokenizer_epochs, variants.n_words)
-    batch = min(settings.tokenizer_batch, len(plain) // 20 + 1)
     for epoch in range(epochs):
         pieces, gaps, bounds = paragraphs()
         rows = lookup.index.rows(examples.keys(pieces, gaps))
-        for chunk, chunk_bounds in chunks(bounds, batch):
-            x = lookup.forward(rows[chunk])
-            x_mask = optimizer.mask(x.shape, settings.tokenizer_dropout)
-            states = gru.forward(x * x_mask, plan(chunk_bounds))
-            mask = optimizer.mask(states.shape, settings.tokenizer_dropout)
-            states = states * mask
-            d_states = output.classify(states, examples.labels[pieces[chunk]])
-            # Knowing word classes helps to find sentence ends that have no punctuation.
-            d_states += tagger.classify(
-                states, examples.upos[pieces[chunk]], settings.tokenizer_aux
+        for chunk, chunk_bounds in chunks(bounds, min(BATCH, n_pieces // 20 + 1)):
+            own = pieces[chunk]
+            x = lookup.forward(rows[chunk], is_lexical & (rng.random((len(own), 1)) < WORD_DROPOUT))
+            x_mask, mask = (
+                optimizer.mask((len(x), n * width), settings.tokenizer_dropout) for n in (1, 2)
             )
+            states = gru.forward(x * x_mask, plan(chunk_bounds)) * mask
+            d_states = output.classify(states, examples.labels[own])
+            # Knowing word classes helps to find words, and sentence ends that have no punctuation.
+            d_states += tagger.classify(states, examples.upos[own], UPOS_LOSS)
             lookup.backward(gru.backward(d_states * mask) * x_mask)
             progress = (epoch + chunk.stop / len(pieces)) / epochs
             optimizer.step(progress)
             report(progress)
+    layers = lookup.export(), gru.export(), output.export()
     return Tokenizer(
-        *(examples.cuts, examples.spaced_tokens, lookup.export(), gru.export()),
-        *(output.dense.quantize(), _learn_splitter(variants.table)),
+        examples.cuts, examples.spaced_tokens, *layers, _learn_splitter(variants.table)
     )
-
-
-def _known(examples, plain_keys, paragraphs):
-    """The treebank's own features, and those that only variants and paragraph edges have."""
-    keys, counts = np.unique(examples.keys(*paragraphs()[:2]), return_counts=True)
-    new = ~np.isin(keys, plain_keys) & (counts > 1)
-    return np.append(plain_keys, keys[new].repeat(counts[new]))
 
 
 def _paragraphs(
@@ -144,10 +132,10 @@ def _paragraphs(
     order = np.arange(n)
     starts = rng.random(n) < 1 / MEAN_PARAGRAPH
     starts |= np.diff(examples.bounds[:n] // LONGEST_PARAGRAPH, prepend=-1) > 0
-    if rng.random() < settings.tokenizer_shuffle:
+    if rng.random() < SHUFFLED:
         rng.shuffle(order)  # new neighbours make new sentence ends
     else:
-        starts |= opens & (rng.random(n) < settings.tokenizer_par)
+        starts |= opens & (rng.random(n) < KEPT_PARAGRAPHS)
     firsts = starts.nonzero()[0]
     shuffled = rng.permutation(len(firsts))
     sizes = np.diff(firsts, append=n)[shuffled]

@@ -18,7 +18,8 @@ from udlite.errors import InputError, LimitError, UsageError
 from udlite.evaluation.models import evaluate_model
 from udlite.files import PathLike
 from udlite.limits import MAX_RELATIONS, MAX_TAGS
-from udlite.parser.train import train_parser
+from udlite.options import Options
+from udlite.parser.train import calibrate, train_parser
 from udlite.pipeline import Pipeline, load
 from udlite.settings import Settings
 from udlite.tagger.dictionary import read_dictionary
@@ -81,7 +82,8 @@ def train(
 
     base = load(base) if base is not None and not isinstance(base, Pipeline) else base
     model = base.model if base else Model(NO_CLASSES, None, None, None)
-    model = model._replace(**dict.fromkeys(parts))
+    cleared: dict[str, Any] = dict.fromkeys(parts)
+    model = model._replace(**cleared)
     if model.tagger is None and model.parser is None:
         model = model._replace(classes=word_classes(vectors, classes, seed))
     elif vectors or classes:
@@ -94,6 +96,10 @@ def train(
     card |= {"seed": seed, "settings": asdict(settings)}
     if extra:
         card["silver_words"] = extra[0].n_words
+    if held_out and model.parser and "parser" in parts:
+        spelling = spell(held_out.form, model.classes)
+        tagged = model.tagger.tag(held_out, spelling) if model.tagger else held_out
+        model = model._replace(parser=calibrate(model.parser, tagged, spelling, Options.beam))
     nlp = Pipeline(model, card)
     if held_out:
         card["scores"] = {"dev": summary(nlp, held_out)}
@@ -117,7 +123,7 @@ def _combine(
 ) -> list[Table]:
     main = sources[0].table
     raw = "" if text is None else "".join(filter(None, formats.open_source(text).chunks))
-    tables = []
+    tables: list[Table] = []
     for source in sources:
         table = source.table
         if tables:

@@ -1,6 +1,5 @@
 """Find, read and check training data before any learning starts."""
 
-import logging
 import os
 import re
 from collections.abc import Sequence
@@ -18,9 +17,6 @@ from udlite.files import PathLike
 from udlite.text.strings import Strings
 from udlite.text.unicode import compose
 
-Data = PathLike | Document | Table
-logger = logging.getLogger("udlite")
-
 
 class Treebank(NamedTuple):
     name: str
@@ -29,8 +25,13 @@ class Treebank(NamedTuple):
     credit: dict[str, Any]  # for the model's card
 
 
+Data = PathLike | Document | Table | Treebank
+
+
 def open_treebank(data: Data) -> Treebank:
     """A UD folder as released, a CoNLL-U file, or sentences in memory."""
+    if isinstance(data, Treebank):
+        return data
     if isinstance(data, Document | Table):
         table = _checked(data.table if isinstance(data, Document) else data, "the document")
         return Treebank("a document", table, [], {})

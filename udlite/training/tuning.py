@@ -28,7 +28,7 @@ class Spread(NamedTuple):
 
 
 def search(*treebanks: Data, trials: int, **options: Any) -> Pipeline:
-    """The best on dev of the defaults and `trials` - 1 random variations. Given settings stay fixed."""
+    """The best on dev of the defaults and random variations. Given settings stay fixed."""
     if trials < 1:
         raise UsageError(f"a search needs at least one trial, not {trials}")
     if options.get("dev") is None and not open_treebank(treebanks[0]).dev:
@@ -37,7 +37,7 @@ def search(*treebanks: Data, trials: int, **options: Any) -> Pipeline:
     best: tuple[float, Pipeline] | None = None
     for trial in range(trials):
         factors = 2 ** rng.uniform(-1, 1, len(SEARCHED))
-        drawn = {
+        drawn: dict[str, Any] = {
             name: float(f"{getattr(Settings, name) * factor:.2g}")
             for name, factor in zip(SEARCHED, factors, strict=True)
             if trial and name not in options

@@ -3,7 +3,6 @@
 import codecs
 import io
 import re
-import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -17,6 +16,7 @@ from udlite.errors import InputError
 from udlite.files import PathLike
 from udlite.formats.compression import DAMAGE, through_codec
 from udlite.formats.source import numbered_lines
+from udlite.text.unicode import compose
 
 MAX_WORDS = 100_000  # files list the commonest words first
 MAX_DIMENSIONS = 4096
@@ -59,7 +59,7 @@ def read_vectors(path: PathLike, limit: int = MAX_WORDS) -> tuple[list[str], Flo
 
 def _as_form(word: str) -> str:
     """A no-break space is how a word with spaces is spelt in these files."""
-    return unicodedata.normalize("NFC", word).replace("\xa0", " ")
+    return compose(word).replace("\xa0", " ")
 
 
 def _rows(file: BinaryIO) -> Iterator[Row]:
