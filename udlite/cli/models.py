@@ -30,9 +30,7 @@ def run(args: argparse.Namespace) -> None:
         lines = tabulate(["Model", "Training words", *METRICS], rows)
         licences = ["Licence", *(card["licence"] for card in cards.values())]
         print(*map("  ".join, zip(lines, licences, strict=True)), sep="\n")
-        print(
-            "\nScores are F1 from raw text on each model's test set. `udlite models NAME` tells more."
-        )
+        print("\nScores are test F1 from raw text. `udlite models NAME` tells more.")
 
 
 def _outline(node: dict[str, Any]) -> list[str]:

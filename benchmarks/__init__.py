@@ -1,0 +1,1 @@
+"""Measurements of udlite. Run each as `python -m benchmarks.NAME --help`."""

@@ -1,0 +1,61 @@
+"""Test LAS of each transition system and oracle, from gold tokens with predicted tags."""
+
+import argparse
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+
+import udlite
+from benchmarks.malt import train_and_parse
+from udlite.cli.tables import tabulate
+from udlite.document.variants import Variants
+from udlite.evaluation.metrics import as_table
+from udlite.options import Options
+from udlite.parser.train import train_parser
+from udlite.settings import Settings
+from udlite.tagger.train import train_tagger
+from udlite.text.spelling import NO_CLASSES, spell
+from udlite.training.treebanks import open_treebank
+
+ORACLES = [("standard", "static"), ("standard", "dynamic"), ("swap", "static"), ("link2", "static")]
+
+
+def compare(folder: Path) -> dict[str, float]:
+    [gold] = map(as_table, folder.glob("*-ud-test.conllu"))
+    variants, spelling = Variants.of(open_treebank(folder).table), spell(gold.form)
+    tagger, tagged = train_tagger(
+        variants, NO_CLASSES, None, Settings(), np.random.default_rng(1), float
+    )
+    test, results = tagger.tag(gold, spelling), {}
+    for system, oracle in ORACLES:
+        for share in 0, Settings.parser_search:
+            settings = Settings(parser_system=system, parser_oracle=oracle, parser_search=share)
+            parser = train_parser(
+                variants, tagged, NO_CLASSES, settings, np.random.default_rng(1), float
+            )
+            name = f"{system}, {oracle}{' and search-based' * bool(share)}"
+            results[name] = parser.parse(test, spelling, Options.beam)[0]
+    results["swap, linear SVM"] = train_and_parse(
+        tagged.select(np.arange(variants.n_sentences)), test
+    )
+    return {name: udlite.evaluate(gold, parsed)["LAS"].f1 for name, parsed in results.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("treebanks", nargs="+", type=Path, help="UD folders")
+    parser.add_argument("-j", "--jobs", type=int, default=1, help="treebanks at a time")
+    args = parser.parse_args()
+    with ProcessPoolExecutor(args.jobs) as pool:
+        columns = list(pool.map(compare, args.treebanks))
+    rows = [
+        (name, *(c[name] for c in columns), mean(c[name] for c in columns)) for name in columns[0]
+    ]
+    names = (folder.name.removeprefix("UD_") for folder in args.treebanks)
+    print(*tabulate(["System, oracle", *names, "Mean"], rows), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
