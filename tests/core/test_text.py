@@ -1,0 +1,78 @@
+import unicodedata
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from udlite.text.hashing import Index, distinct, hash_strings
+from udlite.text.spelling import LOWER, SUFFIX, spell
+from udlite.text.strings import Strings, concatenate, paste
+from udlite.text.unicode import compose, original_offsets
+
+strings = st.lists(st.text(max_size=20), max_size=20)
+
+
+@given(strings, st.text(max_size=3))
+def test_columns_behave_as_lists(items, joint):
+    column = Strings.of(items)
+    backwards = column.take(np.arange(len(items))[::-1])
+    pasted = [a + joint + b for a, b in zip(items, items[::-1], strict=True)]
+    assert paste(column, joint, backwards).tolist() == pasted
+    assert concatenate([backwards, column]).tolist() == items[::-1] + items
+
+
+@given(st.lists(st.integers(-1, 10**15)))
+def test_numbers(values):
+    expected = ["_" if value < 0 else str(value) for value in values]
+    assert Strings.numbers(np.array(values, np.int64)).tolist() == expected
+
+
+@given(st.lists(st.text("ab\0", max_size=18), max_size=40))
+def test_equal_strings_and_no_others_get_one_number(items):
+    numbers, firsts = distinct(hash_strings(Strings.of(items)))
+    assert [items[first] for first in firsts] == list(dict.fromkeys(items))
+    assert [items[firsts[number]] for number in numbers] == items
+
+
+@given(st.sets(st.text(max_size=5), max_size=60))
+def test_index_finds_its_keys_and_no_others(items):
+    keys = hash_strings(Strings.of(sorted(items)))
+    half = len(keys) // 2
+    assert Index.of(keys[:half]).rows(keys).tolist() == [*range(half), *[-1] * (len(keys) - half)]
+
+
+def test_the_view_folds_what_only_differs_in_typing():
+    typed = [
+        "Can’t",
+        "“",
+        "—",
+        "wait…",
+        "cafe\u0301",
+        "pe\u00adars\u200d",
+        "a\u00a0b",
+        "می\u200cروم",
+    ]
+    views = ["Can't", '"', "--", "wait...", "café", "pears", "a b", "می\u200cروم"]
+    assert spell(Strings.of(typed)).views() == views
+    assert (spell(Strings.of(typed)).keys == spell(Strings.of(views)).keys).all()
+
+
+def test_keys_match_where_spellings_do():
+    walking, upper, talking = spell(Strings.of(["walking", "WALKING", "talking"])).keys
+    assert walking[LOWER] == upper[LOWER] != talking[LOWER]
+    assert (walking[SUFFIX : SUFFIX + 7] == talking[SUFFIX : SUFFIX + 7]).tolist() == [True] * 6 + [
+        False
+    ]
+
+
+@given(st.text("e\u0301\u0316\u0344\u0f73 \u212b\u1100\u1161", max_size=10), st.integers(0, 40))
+def test_compose_is_nfc(text, repeats):
+    text += "\u0301\u0316\u0f73" * repeats + text
+    assert compose(text) == unicodedata.normalize("NFC", text)
+
+
+def test_offsets_move_back_to_the_original():
+    original = "cafe\u0301 \u1100\u1161 \u0958 x"
+    composed = compose(original)
+    spaces = np.array([at for at, character in enumerate(composed) if character == " "])
+    assert original_offsets(spaces, composed, original).tolist() == [5, 8, 10]
