@@ -23,7 +23,7 @@ LAYERS = [
     "text",
     "arrays catalog optional options settings",
     "files jit limits",
-    "errors",
+    "errors lowering",
 ]
 DEPTH = {name: depth for depth, row in enumerate(LAYERS) for name in row.split()}
 

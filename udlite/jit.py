@@ -24,6 +24,8 @@ from numba.core.registry import CPUDispatcher
 from numba.core.serialize import dumps
 from numba.core.types.misc import unliteral
 
+from udlite.lowering import Compiler
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -31,7 +33,9 @@ _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_w
 
 def kernel(function: Function) -> Function:
     """Compile at the first call, release the GIL, and cache wherever a folder is writable."""
-    dispatcher = _Dispatcher(function, targetoptions={**_OPTIONS, "nogil": True})
+    dispatcher = _Dispatcher(
+        function, targetoptions={**_OPTIONS, "nogil": True}, pipeline_class=Compiler
+    )
     try:
         dispatcher._cache = _Cache(function)
     except RuntimeError:  # numba found no writable folder
@@ -42,7 +46,7 @@ def kernel(function: Function) -> Function:
 def helper(function: Function) -> Function:
     """Compile for use inside kernels only, which is quicker than `kernel`."""
     options = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
-    return cast(Function, _Dispatcher(function, targetoptions=options))
+    return cast(Function, _Dispatcher(function, targetoptions=options, pipeline_class=Compiler))
 
 
 def address(context: Any, builder: Any, kind: Any, array: Any, index: list[Any], count: Any) -> Any:

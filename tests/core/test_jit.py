@@ -18,7 +18,8 @@ CALLER += "@kernel\ndef run():\n    return value()\n"
 @pytest.fixture
 def package(tmp_path):
     (folder := tmp_path / "udlite").mkdir()
-    shutil.copy(Path(udlite.__file__).with_name("jit.py"), folder)
+    for name in "jit.py", "lowering.py":
+        shutil.copy(Path(udlite.__file__).with_name(name), folder)
     for name, source in ("__init__", ""), ("callee", CALLEE.format(1)), ("caller", CALLER):
         (folder / f"{name}.py").write_text(source)
     return folder

@@ -135,7 +135,8 @@ def test_parse_keeps_given_tags_and_fills_in_the_rest(nlp):
     assert second.lemma == "SWIM" and second.upos and second.xpos
 
 
-def test_joint_parsing_moves_only_sentence_ends(nlp):
+def test_joint_parsing_moves_only_sentence_ends(nlp, monkeypatch):
+    monkeypatch.setattr("udlite.joint.PARSER_WEIGHT", 20)
     text = sample_text(20_000).lower().replace(".", "")
     plain, joint = nlp(text), nlp(text, joint=True)
     assert [t.form for t in joint.tokens] == [t.form for t in plain.tokens]

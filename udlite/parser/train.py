@@ -21,7 +21,7 @@ BATCH = 300  # words
 FIRST_EXPLORING = 0.15  # of training; before that the network's own moves teach little
 SILVER_SHARE = 0.7  # of training also uses silver trees; the rest is on gold ones alone
 CROSSING_SHARE = 0.01  # of sentences, from which on the swap system is chosen
-CALIBRATION = np.array([-0.3, -0.4, -0.6], np.float32)  # typical values, where there is no dev set
+CALIBRATION = np.array([-0.44, -0.22, 0.0], np.float32)  # typical values, where there is no dev set
 
 
 def train_parser(

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from udlite.arrays import Codes, Int8s, Ints
+from udlite.arrays import Bools, Codes, Int8s, Ints
 from udlite.document.table import Table
 from udlite.tagger.edits import (
     AS_TYPED,
@@ -26,7 +26,7 @@ from udlite.text.spelling import CASING, EXACT, LOWER, N_SUFFIXES, SHAPE, SMALL,
 
 Item = TypeVar("Item", bound=Hashable)
 
-RARE = 10  # words seen at most this often teach the guesser; more, in a small vocabulary
+RARE, RARE_SHARE = 10, 0.6  # the guesser learns from words seen this seldom, or from this share
 RAREST_EDIT = 0.001
 NO_COUNTS = Counts(np.zeros(1, np.int64), np.zeros((0, 3), np.int32))
 
@@ -55,6 +55,7 @@ class Entries:
         form, lemma, *tag = (column.take(firsts) for column in columns)
         self.spelling, lemmas = spell(form), spell(lemma)
         self.keys = self.spelling.keys[self.spelling.types]
+        self.word = distinct(self.keys[:, LOWER].copy())[0]  # whatever its case
         self.is_tagged = ~tag[0].is_blank()
         self.has_lemma = ~lemma.is_blank() & self.is_tagged
         self.lemma_keys = np.where(self.has_lemma, lemmas.keys[lemmas.types, LOWER], ABSENT)
@@ -81,6 +82,10 @@ class Entries:
     def count(self, words: Ints) -> Ints:
         return np.bincount(self.of_word[words], minlength=len(self.tag)) * self.is_tagged
 
+    def is_rare(self, counts: Ints) -> Bools:
+        frequencies = np.bincount(self.word, counts)[self.word]
+        return (counts > 0) & (frequencies <= max(RARE, np.quantile(frequencies, RARE_SHARE)))
+
     def listing(self) -> Counts:
         """As a dictionary, in which capitals count."""
         keys = np.where(self.keys[:, EXACT] == ABSENT, self.keys[:, LOWER], self.keys[:, EXACT])
@@ -91,7 +96,7 @@ class Entries:
         votes = np.zeros((*CASINGS_SHAPE, N_CASINGS))
         votes[..., IN_LOWER_CASE] = 0.5
         is_long = (self.lengths > LONGEST_ACRONYM).astype(np.int64)
-        rare = (counts > 0) & (counts <= RARE)
+        rare = self.is_rare(counts)
         np.add.at(
             votes,
             (self.keys[:, CASING], codes[self.tag, UPOS], is_long),
@@ -105,10 +110,7 @@ def count_lexicon(
 ) -> Lexicon:
     """The lexicon of a text in which each entry occurs so many times."""
     keys, tags = entries.keys, entries.tag
-    words = distinct(keys[:, LOWER].copy())[0]
-    seen = counts > 0
-    frequencies = np.bincount(words, counts)[words]
-    rare = seen & (frequencies <= max(RARE, np.quantile(frequencies, 0.6)))
+    seen, rare = counts > 0, entries.is_rare(counts)
     lemmatized = seen & entries.has_lemma
 
     clues = keys[rare][:, [SHAPE, *range(SUFFIX, SUFFIX + GUESSER_SUFFIXES), SHAPE]]

@@ -11,6 +11,7 @@ import numpy as np
 from udlite.arrays import Codes, Ints, bounds_of
 from udlite.document.variants import N_VARIANTS, Variants
 from udlite.tagger.candidates import Lattice, propose
+from udlite.tagger.counting import Entries
 from udlite.tagger.lexicon import Lexicon
 from udlite.text.spelling import Spelling, WordClasses, spell
 
@@ -29,14 +30,22 @@ def blocks_of(n_sentences: int) -> Ints:
 
 
 def make_folds(
-    variants: Variants, classes: WordClasses, lexicon_of: Callable[[Ints], Lexicon]
+    variants: Variants,
+    entries: Entries,
+    classes: WordClasses,
+    lexicon_of: Callable[[Ints], Lexicon],
 ) -> list[Fold]:
+    """`lexicon_of` takes the count of each entry."""
     table, n_sentences = variants.table, variants.n_sentences
     fold_of = blocks_of(n_sentences).repeat(table.lengths[:n_sentences]) % N_LEXICONS
     folds = []
     for fold in np.unique(fold_of):
         words = np.tile(fold_of == fold, N_VARIANTS).nonzero()[0]
-        lexicon = lexicon_of((fold_of != fold).nonzero()[0])
+        counts = entries.count((fold_of != fold).nonzero()[0])
+        # Some rare words are hidden too: other text has more new words than a treebank's own.
+        lexicon = lexicon_of(
+            counts * ~(entries.is_rare(counts) & (entries.word % N_LEXICONS == fold))
+        )
         folds.append(Fold(words, lexicon, spell(table.form.take(words), classes)))
     return folds
 

@@ -168,7 +168,7 @@ def learn_tags(
                 add_features(
                     weights, own[: own[-1]], candidates[first:last], scratch.floats, scores
                 )
-                upos = codes[candidates[target, 0], UPOS]
+                upos = codes[candidates[max(target, 0), 0], UPOS]
                 for rival in range(first, last if target >= 0 else first):
                     cost = 1.0 if codes[candidates[rival, 0], UPOS] == upos else WRONG_UPOS
                     scores[rival - first] += margin * cost * (rival != target)

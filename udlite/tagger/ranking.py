@@ -76,13 +76,13 @@ def _learn(learner: Learner, options: Options, bounds: Ints, order: Ints) -> Non
         right = wrong = -1
         right_score = wrong_score = -np.inf
         for option in range(bounds[example], bounds[example + 1]):
-            score = total_weight(learner.weights, features[option], features[option, -1])
+            score = total_weight(learner.weights, features[option], features[option, MOST_FEATURES])
             if options.is_right[option] and score > right_score:
                 right, right_score = option, score
             if not options.is_right[option] and score > wrong_score:
                 wrong, wrong_score = option, score
         if right >= 0 and wrong_score + MARGIN > right_score:
             for option, change in (right, 1.0), (wrong, -1.0):
-                for feature in features[option, : features[option, -1]]:
+                for feature in features[option, : features[option, MOST_FEATURES]]:
                     nudge(learner, weight_place(learner.weights, feature), change)
         learner.steps[0] += 1

@@ -34,18 +34,18 @@ def train_tagger(
     report: Callable[[float], None],
 ) -> tuple[Tagger, Table]:
     """The tagger, and all variants with jackknifed tags and lemmas."""
-    table, inventory, everything = variants.table, Inventory(), np.arange(variants.n_words)
+    table, inventory = variants.table, Inventory()
     entries = Entries(table.select(np.arange(variants.n_sentences)), inventory)
     listed = NO_COUNTS if dictionary is None else Entries(dictionary, inventory).listing()
-    tags, counts = list(inventory.tags), entries.count(everything)
+    tags, counts = list(inventory.tags), entries.count(np.arange(variants.n_words))
     tagset = Tagset.of(
         tags, choose_parts(tags, np.bincount(entries.tag, counts, len(tags)), MOST_PARTS)
     )
 
-    def lexicon_of(words: Ints) -> Lexicon:
-        return count_lexicon(entries, entries.count(words), inventory, tagset.codes, listed)
+    def lexicon_of(counts: Ints) -> Lexicon:
+        return count_lexicon(entries, counts, inventory, tagset.codes, listed)
 
-    folds = make_folds(variants, classes, lexicon_of)
+    folds = make_folds(variants, entries, classes, lexicon_of)
     lattice, types = join_lattices(folds, tagset.codes)
     gold = np.tile(np.where(entries.is_tagged, entries.tag, -1)[entries.of_word], N_VARIANTS)
     average, predicted = _bag(variants, tagset, lattice, types, gold, settings, rng, report)
@@ -55,7 +55,7 @@ def train_tagger(
         ranker = train_ranker(entries, folds, tagset.codes, rng)
         lemmatizer = Lemmatizer(ranker, entries.lemma_casings(counts, tagset.codes))
     tagger = Tagger(
-        tagset, lexicon_of(everything), weights, PRUNING * settings.tagger_margin / step, lemmatizer
+        tagset, lexicon_of(counts), weights, PRUNING * settings.tagger_margin / step, lemmatizer
     )
 
     lemma = table.lemma

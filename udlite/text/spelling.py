@@ -34,14 +34,14 @@ class WordClasses(NamedTuple):
     """Classes of words, from vectors or from a user's lists, that serve as features."""
 
     words: Index  # by LOWER key
-    classes: Int16s  # (words + 1, N_CLASSES); 0 for none, as in the whole last row
+    classes: Int16s  # (words, N_CLASSES); 0 for none
 
     def check(self) -> None:
-        require(self.classes.ndim == 2 and self.classes.shape[1] == N_CLASSES and len(self.classes))
+        require(self.classes.ndim == 2 and self.classes.shape[1] == N_CLASSES)
         self.words.check(len(self.classes))
 
 
-NO_CLASSES = WordClasses(Index(np.zeros(1, np.int64)), np.zeros((1, N_CLASSES), np.int16))
+NO_CLASSES = WordClasses(Index(np.zeros(1, np.int64)), np.zeros((0, N_CLASSES), np.int16))
 
 
 class Spelling(NamedTuple):
@@ -143,4 +143,6 @@ def _make_keys(spelling: Spelling, unicode: Unicode, known: Ints, classes: Int16
         keys[word, SHAPE], keys[word, CASING] = mix(shape, end - start == 1), casing
         row = find(known, whole)
         for n in range(N_CLASSES):
-            keys[word, CLASS + n] = mix(CLASS + n, classes[row, n]) if classes[row, n] else ABSENT
+            keys[word, CLASS + n] = (
+                mix(CLASS + n, classes[row, n]) if row >= 0 and classes[row, n] else ABSENT
+            )

@@ -15,14 +15,14 @@ _LONGEST_LEAD = 256  # bytes between an address's start and its first hint
 # The pattern sees the letters of other scripts as x, apart from scripts written without spaces.
 _FOREIGN = re.compile(r"[^\W\0-\x7f\u0e00-\u0eff\u2e80-\ud7ff\uf900-\uffef]|[\u0300-\u036f]")
 _LABEL = r"\w[\w-]{0,62}+"
-_PLAIN, _PAUSE = r"[-\w/#%&+=@~$*^|\\]", "[.,;:!?'’]"  # an address does not end in a pause
+_PLAIN, _PAUSE = r"[-\w/#%&+=@~$*^|\\]", "[.…,;:!?'’]"  # an address does not end in a pause
 _INNER = rf"(?:{_PLAIN}|{_PAUSE})*+"
 _TAIL = rf"(?:{_PAUSE}{{0,8}}+(?:{_PLAIN}|\({_INNER}\)|\[{_INNER}\]))++"
 _DOMAINS = r"com|org|net|edu|gov|mil|int|info|biz|io|dev|eu|(?:co|ac)\.[a-z]{2}"
 _ADDRESS = re.compile(
     r"(?<!\w)(?:"
     rf"(?i:[a-z][a-z0-9+]{{1,15}}://|www\.(?=\w)){_TAIL}"
-    rf"|(?:mailto:)?\w[-\w.+%'’]{{0,63}}+@{_LABEL}(?:\.{_LABEL}){{1,8}}+"
+    rf"|(?:mailto:)?\w[-\w.…+%'’]{{0,63}}+@{_LABEL}(?:\.{_LABEL}){{1,8}}+"
     rf"|(?:{_LABEL}\.){{1,8}}(?i:{_DOMAINS}|(?<=\w\w\.)[a-z]{{2}}(?=/\w)|(?:{_DOMAINS})\.[a-z]{{2}})"
     rf"(?!\w)(?::\d+)?(?:(?=/|\?\w+=){_TAIL})?"
     r")",

@@ -40,7 +40,7 @@ class Splitter(NamedTuple):
         words = self.whole.get(view) or self._guess(view)
         if not words or " " in view:
             return [form]
-        places = [at for at, c in enumerate(form) if c.isascii() or not is_invisible(c)]
+        places = [at for at, c in enumerate(form) if c <= "~" or not is_invisible(c)]
         if "".join(words) == view and len(places) == len(view):
             cuts = [0, *(places[end] for end in accumulate(map(len, words[:-1]))), len(form)]
             return [form[start:end] for start, end in pairwise(cuts)]

@@ -30,8 +30,8 @@ COLUMNS = 9
 # a blank line is UNFINISHED.
 NOTHING, EDGE, SPACE, UNFINISHED, PARAGRAPH = range(5)
 
-# `cuts` tells where a run of letters, digits, dots or dashes is cut: it has a flag for each script
-# that may lack spaces, and for other runs one per hash of the two characters on either side.
+# `cuts` tells where a run of letters or digits is cut: it has a flag for each script that may lack
+# spaces, and for other runs one per hash of the two characters on either side.
 N_SCRIPTS, N_CONTEXTS = 16, 1 << 16
 N_CUTS = N_SCRIPTS + N_CONTEXTS
 CARRIAGE_RETURN, LINE_FEED, PARAGRAPH_SEPARATOR, DOT, DASH = map(ord, "\r\n\u2029.-")
@@ -116,7 +116,9 @@ def _cut(
                     joined = True
                 elif address_end >= 0:
                     gap = EDGE
-                elif run == last_run and (run <= 0 or run == DOT or run == DASH):
+                elif run == last_run and (run == DOT or run == DASH):
+                    joined = True  # or `...` and `--` might be cut where `…` and `—` cannot
+                elif run == last_run and run <= 0:
                     ahead = _plain(unicode, decode(data, following)[0]) if following < limit else 32
                     context = ((two_back * 509 + one_back) * 509 + plain) * 509 + ahead
                     context = (context * 40503 >> 7) % N_CONTEXTS

@@ -24,7 +24,7 @@ def word_classes(vectors: PathLike | None, lists: PathLike | None, seed: int) ->
     spelling = spell(Strings.of([*clusters, *listed]))
     keys = spelling.keys[spelling.types, LOWER]
     rows, firsts = distinct(keys)
-    classes = np.zeros((len(firsts) + 1, N_CLASSES), np.int16)
+    classes = np.zeros((len(firsts), N_CLASSES), np.int16)
     # Of words that differ only in case, the first, which is the more frequent, decides.
     own = firsts[firsts < len(clusters)]
     classes[: len(own), :-1] = np.array(list(clusters.values())).reshape(-1, N_CLASSES - 1)[own] + 1

@@ -1,0 +1,49 @@
+"""numba's compiler with one change: an index computed at run time does not count from the end.
+
+Allowing for negative indices at every access costs a tenth of udlite's time. A lone constant, as
+in `row[-1]`, still works; with bounds checks on, any other negative index is an error.
+"""
+
+from typing import Any
+
+from numba.core import compiler, typed_passes, types
+from numba.core.compiler_machinery import register_pass
+from numba.core.lowering import Lower
+
+
+class _Lower(Lower):
+    def lower_getitem(self, result: Any, expression: Any, array: Any, index: Any, call: Any) -> Any:
+        return super().lower_getitem(result, expression, array, index, self._unsigned(index, call))
+
+    def lower_setitem(self, array: Any, index: Any, value: Any, call: Any) -> Any:
+        return super().lower_setitem(array, index, value, self._unsigned(index, call))
+
+    def _unsigned(self, index: Any, call: Any) -> Any:
+        array, kind, *rest = call.args
+        items = kind.types if isinstance(kind, types.BaseTuple) else [kind]
+        if (
+            not isinstance(array, types.Array)
+            or isinstance(self.typeof(index.name), types.Literal)
+            or not all(isinstance(item, types.Integer) for item in items)
+        ):
+            return call
+        is_tuple = isinstance(kind, types.BaseTuple)
+        unsigned = types.UniTuple(types.uintp, len(items)) if is_tuple else types.uintp
+        return call.replace(args=(array, unsigned, *rest))
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(typed_passes.NativeLowering):
+    _name = "udlite_lowering"
+    lowering_class = _Lower
+
+
+class Compiler(compiler.CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        manager.passes = [
+            (_Lowering if step is typed_passes.NativeLowering else step, description)
+            for step, description in manager.passes
+        ]
+        manager.finalize()
+        return [manager]
