@@ -7,9 +7,8 @@ RECIPES, from which word vectors are learnt; this needs gensim.
 import argparse
 import logging
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -28,15 +27,12 @@ class Recipe:
     test: str
     dev: str | None = None
     raw: tuple[str, str, str] | None = None  # file, format, credit
-    settings: dict[str, Any] = field(default_factory=dict)
 
 
-LONGER = {"parser_epochs": 40}
 RECIPES = {
     "en": Recipe(
         *("English-EWT:train", "English-EWT:test", "English-EWT:dev"),
         raw=("en.txt", "text", "US presidential addresses and public-domain books, from NLTK"),
-        settings=LONGER,
     ),
     "pt": Recipe("Portuguese-Bosque:train", "Portuguese-Bosque:test", "Portuguese-Bosque:dev"),
     "ja": Recipe("Japanese-GSD:train", "Japanese-GSD:test", "Japanese-GSD:dev"),
@@ -80,7 +76,7 @@ def build(name: str, root: Path, raw: Path | None) -> udlite.Pipeline:
     recipe = RECIPES[name]
     test = read(root, recipe.test)
     treebanks = [without(read(root, data), test.table) for data in recipe.train.split()]
-    options = {"dev": recipe.dev and read(root, recipe.dev), **recipe.settings}
+    options = {"dev": recipe.dev and read(root, recipe.dev)}
     with tempfile.TemporaryDirectory() as scratch:
         if recipe.raw:
             if raw is None:

@@ -33,12 +33,12 @@ from udlite.tokenizer.pieces import (
 )
 
 BATCH = 600  # pieces
-DECAY, WORD_DROPOUT, UPOS_LOSS, N_UPOS = 0.05, 0.1, 0.3, 32
+DECAY, WORD_DROPOUT, UPOS_LOSS, N_UPOS = 0.05, 0.1, 0.1, 32
 SHUFFLED = 0.3  # of epochs
 KEPT_PARAGRAPHS = 0.7  # the treebank's other paragraphs, headings among them, run on into the next
 LEAST_CUT_SHARE = 0.02  # of a context's occurrences
-MEAN_PARAGRAPH = 5  # sentences
-LONGEST_PARAGRAPH = 300  # pieces, unless one sentence has more
+MEAN_PARAGRAPH = 10  # sentences
+LONGEST_PARAGRAPH = 400  # pieces, unless one sentence has more
 
 
 class Examples:
