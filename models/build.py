@@ -1,7 +1,7 @@
 """Rebuild the bundled models: python -m models.build UD_FOLDER [NAME…] [--raw FOLDER]
 
 UD_FOLDER holds the treebanks' own folders. The raw folder holds the plain text, named as in
-RECIPES, from which word vectors are learnt; this needs gensim.
+RECIPES, for word vectors, which need gensim, and for self-training.
 """
 
 import argparse
@@ -13,9 +13,13 @@ from pathlib import Path
 import numpy as np
 
 import udlite
+from udlite import formats
 from udlite.cli import main as run_command
-from udlite.document.table import Table
-from udlite.training.run import summary
+from udlite.corpus.self_training import gather_silver
+from udlite.corpus.settings import SilverSettings
+from udlite.corpus.silver import Harvest
+from udlite.document.table import Table, join_tables
+from udlite.training.card import summary
 from udlite.training.treebanks import Treebank, open_treebank, read_files
 
 
@@ -27,6 +31,7 @@ class Recipe:
     test: str
     dev: str | None = None
     raw: tuple[str, str, str] | None = None  # file, format, credit
+    silver_words: int = 0  # of the raw text, parsed by a first model and trained on
 
 
 RECIPES = {
@@ -43,6 +48,7 @@ RECIPES = {
     "sv": Recipe(
         *("Swedish-Talbanken:dev Swedish-SweLL:test Swedish-PUD:test", "Swedish-Talbanken:test"),
         raw=("sv.horizontal.txt", "horizontal", "Europarl (Koehn, 2005), from NLTK"),
+        silver_words=300_000,
     ),
     "pl": Recipe("Polish-PUD:test", "Polish-PDB:test"),
     "de": Recipe("German-GSD:dev German-PUD:test", "German-GSD:test"),
@@ -86,9 +92,14 @@ def build(name: str, root: Path, raw: Path | None) -> udlite.Pipeline:
             if run_command(["corpus", "vectors", *source, "-j1", "-o", vectors]):
                 raise SystemExit(1)
         nlp = udlite.train(*treebanks, **options)
+        if recipe.silver_words:
+            settings = SilverSettings(max_words=recipe.silver_words)
+            harvest = Harvest(join_tables([t.table for t in treebanks]), test.table, settings)
+            gather_silver(formats.read(source[0], source[2]), [], nlp, harvest, settings)
+            nlp = udlite.train(*treebanks, silver=harvest.silver(), **options)
     nlp.card["name"] = name
     if recipe.raw:
-        nlp.card["word_classes_from"] = recipe.raw[2]
+        nlp.card["plain_text"] = recipe.raw[2]
     nlp.card.setdefault("scores", {})["test"] = {"data": test.name, **summary(nlp, test.table)}
     return nlp
 

@@ -38,14 +38,14 @@ class Model(NamedTuple):
     parser: Parser | None
 
 
-def write_model(model: Model, card: dict[str, Any], file: BinaryIO) -> None:
-    """The same model always gives the same bytes."""
+def write_model(model: Model, card: dict[str, Any], file: BinaryIO, level: int = 6) -> None:
+    """`level` is zlib's. The same model always gives the same bytes."""
     with zipfile.ZipFile(file, "w") as archive:
 
         def add(name: str, data: bytes) -> None:
             member = zipfile.ZipInfo(name)
             member.create_system = 0
-            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED, level)
 
         def pack(value: Any, path: str) -> Any:
             if isinstance(value, np.ndarray):

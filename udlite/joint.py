@@ -33,15 +33,12 @@ def resegment(tokenizer: Tokenizer, labelled: Labelled, score: Callable[[Table],
         first, is_proposed = last, True
         if is_open[last] or (last and is_open[last - 1]):
             spans.append((last, last))
-        while first and is_open[first - 1]:
+        while first and is_open[first - 1] and (is_proposed or last - first < MOST_PARTS):
             is_proposed &= part_odds[first - 1] <= 0
             first -= 1
-            if last - first < MOST_PARTS or (
-                is_proposed and not (first and is_open[first - 1] and part_odds[first - 1] <= 0)
-            ):
+            starts_there = not (first and is_open[first - 1] and part_odds[first - 1] <= 0)
+            if last - first < MOST_PARTS or (is_proposed and starts_there):
                 spans.append((first, last))
-            elif not is_proposed:
-                break
     starts, stops = parts.bounds[(np.array(spans) + np.array([0, 1])).T]
     words = parts.form.take(ranges(starts, stops - starts))
     scores = score(Table.of_forms(words, bounds_of(stops - starts))).tolist()

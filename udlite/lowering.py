@@ -6,9 +6,11 @@ in `row[-1]`, still works; with bounds checks on, any other negative index is an
 
 from typing import Any
 
-from numba.core import compiler, typed_passes, types
+from numba.core import compiler, typed_passes
 from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
+from numba.core.types import Array, Integer, Literal, uintp
+from numba.core.types.containers import BaseTuple, UniTuple
 
 
 class _Lower(Lower):
@@ -20,15 +22,15 @@ class _Lower(Lower):
 
     def _unsigned(self, index: Any, call: Any) -> Any:
         array, kind, *rest = call.args
-        items = kind.types if isinstance(kind, types.BaseTuple) else [kind]
+        items = kind.types if isinstance(kind, BaseTuple) else [kind]
         if (
-            not isinstance(array, types.Array)
-            or isinstance(self.typeof(index.name), types.Literal)
-            or not all(isinstance(item, types.Integer) for item in items)
+            not isinstance(array, Array)
+            or isinstance(self.typeof(index.name), Literal)
+            or not all(isinstance(item, Integer) for item in items)
         ):
             return call
-        is_tuple = isinstance(kind, types.BaseTuple)
-        unsigned = types.UniTuple(types.uintp, len(items)) if is_tuple else types.uintp
+        is_tuple = isinstance(kind, BaseTuple)
+        unsigned = UniTuple(uintp, len(items)) if is_tuple else uintp
         return call.replace(args=(array, unsigned, *rest))
 
 

@@ -113,7 +113,7 @@ class Pipeline:
             write_model(self.model, self.card, file)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        write_model(self.model, self.card, file := io.BytesIO())
+        write_model(self.model, self.card, file := io.BytesIO(), level=0)
         return _unpickle, (file.getvalue(), self._abbreviations)
 
     def __repr__(self) -> str:
@@ -226,9 +226,8 @@ def _with_headers(
                 ids[first] = passage.id
         numbers += range(numbered + 1, numbered + 1 + stop - first)
         numbered += stop - first
-    return Batch(
-        add_headers(table, opens, ids, np.array(numbers, np.int64)), passages, cuts
-    ), numbered
+    table = add_headers(table, opens, ids, np.array(numbers, np.int64))
+    return Batch(table, passages, cuts), numbered
 
 
 def _unpickle(data: bytes, abbreviations: frozenset[str]) -> Pipeline:

@@ -120,7 +120,8 @@ def test_new_words_are_guessed_and_lemmatized(toy_model):
 def lexicon(tmp_path):
     path = tmp_path / "lexicon.tsv"
     rows = ["wug\twugge\tNOUN\tNN\tNumber=Sing", "wug\twuggle\tVERB\tVB\tVerbForm=Inf"]
-    rows += ["table\tTABLE\tSYM\tNEW\tFoo=Bar", "Wyd.\twydanie\tNOUN\tNN\tAbbr=Yes"]
+    rows += ["table\tTABLE\tSYM\tNEW\tFoo=Bar", "Wyd.\twydanie\tNOUN\tNN\tAbbr=Yes\t"]
+    rows[0] = "\t".join(f'"{cell}"' for cell in rows[0].split("\t"))
     path.write_bytes(("\ufeff" + "\r\n\r\n".join(rows)).encode())
     return path
 
@@ -137,7 +138,8 @@ def test_listed_abbreviations_stay_whole(lexicon):
     assert "Wyd." in forms(document) and len(document.sentences) == 1
 
 
-def test_a_malformed_lexicon_is_named_with_its_line(tmp_path):
-    (path := tmp_path / "bad.tsv").write_text("a\ta\tX\t_\t_\nb b X _ _\n")
-    with pytest.raises(udlite.InputError, match=r"bad.tsv, line 2: expected FORM"):
+@pytest.mark.parametrize("line", ["b b X _ _", "Number=Sing\tNN\tNOUN\tb\tb", "b\tb\t_\t_\t_"])
+def test_a_malformed_lexicon_is_named_with_its_line(tmp_path, line):
+    (path := tmp_path / "bad.tsv").write_text(f"a\ta\tX\t_\t_\n{line}\n")
+    with pytest.raises(udlite.InputError, match=r"bad.tsv, line 2: expected"):
         udlite.load("en", path)

@@ -152,6 +152,16 @@ def test_partly_annotated_treebank(caplog):
     )
 
 
+def test_sentences_without_xpos_and_feats_do_not_teach_their_absence():
+    text = toy_treebank(60) + toy_treebank(200, 1, blank=(4, 5))
+    word = (
+        udlite.train(Document.from_conllu(text), parts=["tokenizer", "tagger"], **QUICK)
+        .tag(TEXT)
+        .words[1]
+    )
+    assert (word.xpos, word.feats) == ("N", {"Number": "Plur"})
+
+
 def test_many_forms_with_one_lemma():
     text = "".join(f"1\tform{n}\tsame\tNOUN\t_\t_\t0\troot\t_\t_\n\n" for n in range(400))
     nlp = udlite.train(Document.from_conllu(text), **QUICK)

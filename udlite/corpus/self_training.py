@@ -66,7 +66,7 @@ def self_train(
     models = {BEFORE: train(BEFORE)}
     if models[BEFORE].stages != STAGES:
         raise UsageError("self-training needs a treebank with both tags and trees")
-    _gather(text, teachers, models[BEFORE], harvest, settings, progress)
+    gather_silver(text, teachers, models[BEFORE], harvest, settings, progress)
     if harvest.n_words:
         # The tokenizer learns from gold data only, so it would come out the same.
         parts = ("tagger", "parser")
@@ -76,14 +76,15 @@ def self_train(
     return Result(models, scores, harvest)
 
 
-def _gather(
+def gather_silver(
     text: Iterable[Item],
     teachers: Sequence[Pipeline],
     student: Pipeline,
     harvest: Harvest,
     settings: SilverSettings,
-    progress: Callable[[str, float], None],
+    progress: Callable[[str, float], None] = lambda step, done: None,
 ) -> None:
+    """Label the text until the harvest is full."""
     tokenizer = next(nlp for nlp in (*teachers, student) if "tokenize" in nlp.stages)
     for batch in tokenizer.stream(text, Options("tokenize")):
         if batch.table.n_sentences:

@@ -1,5 +1,8 @@
 """Morphological dictionaries: FORM, LEMMA, UPOS, XPOS and FEATS, one analysis a line."""
 
+import csv
+import re
+
 import numpy as np
 
 from udlite.document.table import Table
@@ -15,30 +18,33 @@ from udlite.text.strings import Strings
 from udlite.text.unicode import compose
 
 COLUMNS = ["FORM", "LEMMA", "UPOS", "XPOS", "FEATS"]
+_FEATS = re.compile(r"_|[^\s=|]+=[^\s|]+(\|[^\s=|]+=[^\s|]+)*")
 
 
 def read_dictionary(path: PathLike) -> Table:
     """The analyses, as the words of one sentence."""
-    rows: list[tuple[str, ...]] = []
-    for number, line in filter(None, numbered_lines(open_source(path))):
-        cells = [" ".join(cell.split()) for cell in compose(line).split("\t")]
-        if not any(cells) or (not rows and [cell.upper() for cell in cells] == COLUMNS):
+    source, rows = open_source(path), []
+    for number, line in filter(None, numbered_lines(source)):
+        cells = compose(line).split("\t")
+        if all(cell[:1] == cell[-1:] == '"' and len(cell) > 1 for cell in cells):
+            [cells] = csv.reader([compose(line)], delimiter="\t")  # as a spreadsheet may save it
+        cells = [" ".join(cell.split()) for cell in cells]
+        if not any(cells) or [cell.upper() for cell in cells[: len(COLUMNS)]] == COLUMNS:
             continue
-        if len(cells) != len(COLUMNS):
-            raise InputError(
-                f"{path}, line {number}: expected {', '.join(COLUMNS)} with tabs between them, "
-                f"found {len(cells)} columns"
-            )
-        form, lemma, upos, xpos, feats = (cell or "_" for cell in cells)
-        if not cells[0] or upos == "_" or " " in upos + xpos + feats:
-            raise InputError(
-                f"{path}, line {number}: FORM and UPOS are needed, and tags hold no space"
-            )
-        rows.append((form, lemma, upos, xpos, "|".join(sorted(feats.split("|"), key=str.lower))))
+        if len(cells) < len(COLUMNS) or any(cells[len(COLUMNS) :]):
+            wanted = f"{', '.join(COLUMNS)} with tabs between them"
+            raise source.error(number, f"expected {wanted}, found {len(cells)} columns")
+        form, lemma, upos, xpos, feats = (cell or "_" for cell in cells[: len(COLUMNS)])
+        if not cells[0] or not upos.isalpha() or " " in xpos or not _FEATS.fullmatch(feats):
+            shown = "a form, its lemma, a UPOS like NOUN, an XPOS, and FEATS like Number=Sing"
+            raise source.error(number, f"expected {shown}")
+        rows.append(
+            (form, lemma, upos.upper(), xpos, "|".join(sorted(feats.split("|"), key=str.lower)))
+        )
     if not rows:
         raise InputError(f"{path}: the dictionary is empty")
     forms, lemmas, uposes, xposes, features = (
-        Strings.of(column) for column in zip(*rows, strict=True)
+        Strings.of(cells) for cells in zip(*rows, strict=True)
     )
     table = Table.of_forms(forms, np.array([0, len(rows)]))
     return table._replace(lemma=lemmas, upos=uposes, xpos=xposes, feats=features)

@@ -1,7 +1,7 @@
 """Split multi-word tokens. The network says which tokens to split, and these rules say how."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from os.path import commonprefix
 from typing import NamedTuple
@@ -40,7 +40,9 @@ class Splitter(NamedTuple):
         words = self.whole.get(view) or self._guess(view)
         if not words or " " in view:
             return [form]
-        places = [at for at, c in enumerate(form) if c <= "~" or not is_invisible(c)]
+        places: Sequence[int] = range(len(form))
+        if len(form) != len(view):
+            places = [at for at in places if not is_invisible(form[at])]
         if "".join(words) == view and len(places) == len(view):
             cuts = [0, *(places[end] for end in accumulate(map(len, words[:-1]))), len(form)]
             return [form[start:end] for start, end in pairwise(cuts)]
