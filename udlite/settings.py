@@ -50,8 +50,8 @@ class Settings:
     parser_width: int = _setting(64, "of the embeddings and the GRUs", among=_WIDTHS)
     parser_layers: int = _setting(2, "of the encoder", 1, 6)
     parser_rate: float = _setting(0.006, "peak learning rate", 1e-5, 0.1)
-    parser_decay: float = _setting(0.2, "weight decay", 0, 5)
-    parser_dropout: float = _setting(0.25, "of inputs and states", 0, 0.9)
+    parser_decay: float = _setting(0.2, "weight decay; less beyond 60,000 words", 0, 5)
+    parser_dropout: float = _setting(0.25, "of inputs and states; likewise", 0, 0.9)
     parser_word_dropout: float = _setting(0.25, "share of words whose spelling is hidden", 0, 0.9)
     parser_tag_dropout: float = _setting(0.3, "share of words whose tags are hidden", 0, 0.9)
     parser_rarity: float = _setting(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -18,6 +19,7 @@ from udlite.text.spelling import Spelling, WordClasses, spell
 from udlite.text.strings import Strings
 
 BATCH = 300  # words
+SMALL_TREEBANK = 60_000  # words
 FIRST_EXPLORING = 0.15  # of training; before that the network's own moves teach little
 SILVER_SHARE = 0.7  # of training also uses silver trees; the rest is on gold ones alone
 CROSSING_SHARE = 0.01  # of sentences, from which on the swap system is chosen
@@ -43,7 +45,7 @@ def train_parser(
     groups = (features.word_keys, features.words), (features.tag_keys, features.tags)
     names, relations = _number(gold.deprel, n_words, {"root", "_"})
     keys = np.hstack([keys[kinds[:n_words]] for keys, kinds in groups])
-    network = Network(keys, names or ["dep"], system, settings, rng)
+    network = Network(keys, names or ["dep"], system, _eased(settings, n_words), rng)
     rows = [network.lookup.index.rows(keys).astype(np.int32)[kinds] for keys, kinds in groups]
     tags = np.stack(
         [_number(gold.upos, n_words, {"_"})[1], _number(gold.feats, n_words, set())[1]], 1
@@ -84,6 +86,13 @@ def calibrate(parser: Parser, tagged: Table, spelling: Spelling, beam: int) -> P
         clues(trees.evidence)[known].astype(float), is_right
     )
     return parser._replace(calibration=fit.coef_[0].round(2).astype(np.float32))
+
+
+def _eased(settings: Settings, n_words: int) -> Settings:
+    """A large treebank needs less regularising."""
+    share = min(SMALL_TREEBANK / n_words, 1)
+    decay, dropout = settings.parser_decay * share**0.8, settings.parser_dropout * share**0.4
+    return replace(settings, parser_decay=decay, parser_dropout=dropout)
 
 
 def _plan_epochs(variants: Variants, usable: Ints, epochs: int) -> list[tuple[Ints, float, float]]:
