@@ -142,10 +142,7 @@ def test_the_conversion_example(trees):
     ("wrong", "expected"),
     [
         ("It/PRON/3/nsubj was/AUX/3/aux:pass seen/VERB/0/root", "3/nsubj:pass 3/aux:pass 0/root"),
-        ("Go/VERB/0/root by/ADP/3/case sea/NOUN/1/nmod", "0/root 3/case 1/obl"),
-        ("See/VERB/0/root all/PRON/1/obj it/PRON/2/obl", "0/root 1/obj 2/nmod"),
         ("as/ADV/0/root well/ADV/1/fixed as/ADP/2/fixed", "0/root 1/fixed 1/fixed"),
-        ("It/PRON/2/nsubj is/AUX/3/cop wet/ADJ/0/root", "3/nsubj 3/cop 0/root"),
         (
             "Go/VERB/0/root (/PUNCT/3/punct now/ADV/1/advmod )/PUNCT/1/punct",
             "0/root 3/punct 1/advmod 3/punct",

@@ -3,48 +3,20 @@
 from udlite import Word
 from udlite.corpus.rules import Change, rule
 
-NOMINALS = ("NOUN", "PROPN", "PRON")
-ARGUMENTS = ("nsubj", "obj", "obl", "nmod")
 PAIRS = {")": "(", "]": "[", "}": "{"}
 LONGEST_PAIR = 100  # words
 
 
-def has(word: Word, *relations: str) -> bool:
-    return any(child.deprel in relations for child in word.children)
-
-
 @rule(deprel=("nsubj", "csubj"))
 def subject_of_passive(word: Word) -> Change | None:
-    if word.parent and has(word.parent, "aux:pass"):
+    if word.parent and any(child.deprel == "aux:pass" for child in word.parent.children):
         return Change(word, deprel=f"{word.deprel}:pass")
-    return None
-
-
-@rule(deprel="nmod")
-def modifier_of_verb_is_oblique(word: Word) -> Change | None:
-    if word.parent and word.parent.upos == "VERB" and word.parent.deprel not in ARGUMENTS:
-        return Change(word, deprel="obl")
-    return None
-
-
-@rule(deprel="obl")
-def modifier_of_noun_is_nmod(word: Word) -> Change | None:
-    noun = word.parent
-    if noun and noun.upos in NOMINALS and noun.deprel in ARGUMENTS and not has(noun, "cop"):
-        return Change(word, deprel="nmod")
     return None
 
 
 @rule(deprel="fixed")
 def fixed_expression_is_flat(word: Word) -> Change | None:
     if word.parent and word.parent.deprel == "fixed":
-        return Change(word, head=word.parent.parent)
-    return None
-
-
-@rule(deprel=("nsubj", "obj", "obl", "xcomp", "ccomp", "advcl", "case", "det", "mark"))
-def function_word_has_no_such_child(word: Word) -> Change | None:
-    if word.parent and word.parent.deprel in ("aux", "aux:pass", "cop", "case", "mark", "cc"):
         return Change(word, head=word.parent.parent)
     return None
 
