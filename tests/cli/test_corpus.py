@@ -133,7 +133,7 @@ def test_self_training_hands_back_the_best_model(cli, treebank):
 def test_a_model_that_silver_spoils_is_not_handed_back(cli, treebank):
     wrong = conllu(*(f"Otters eat fish{n}" for n in range(300))).replace("\tnsubj\t", "\tdep\t")
     Path("text.conllu").write_text(wrong)
-    _, out, err = cli(*treebank)
+    _, out, err = cli(*treebank[: -len(QUICK)])  # trained long enough for gold alone to do well
     scores = reported(out)
     assert float(scores["silver and gold"]) <= float(scores["gold only"])
     assert "no better model" in err

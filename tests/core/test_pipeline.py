@@ -137,6 +137,7 @@ def test_parse_keeps_given_tags_and_fills_in_the_rest(nlp):
 
 def test_joint_parsing_moves_only_sentence_ends(nlp, monkeypatch):
     monkeypatch.setattr("udlite.joint.PARSER_WEIGHT", 20)
+    monkeypatch.setattr("udlite.joint.DOUBT", 8)
     text = sample_text(20_000).lower().replace(".", "")
     plain, joint = nlp(text), nlp(text, joint=True)
     assert [t.form for t in joint.tokens] == [t.form for t in plain.tokens]

@@ -153,6 +153,8 @@ def test_empty_input(nlp):
 
 def test_capitals(nlp):
     assert lemmas(nlp("THE DOGS WERE CHASING SQUIRRELS.")) == "the dog be chase squirrel .".split()
+    assert lemmas(nlp("FARMERS WERE PLANTING CABBAGES")) == "farmer be plant cabbage".split()
+    assert lemmas(nlp("JOHN VISITED PARIS.")) == "John visit Paris .".split()
 
 
 def test_no_final_punctuation(nlp):

@@ -9,11 +9,11 @@ from udlite.document.table import Table
 from udlite.errors import require
 from udlite.tagger.candidates import propose
 from udlite.tagger.lemmas import Lemmatizer
-from udlite.tagger.lexicon import Lexicon
+from udlite.tagger.lexicon import COUNT, FORM_CASING, REMAINING, VALUE, Lexicon
 from udlite.tagger.scoring import WIDTH_STEP, Weights, choose
 from udlite.tagger.tagset import Tagset
 from udlite.text.hashing import Index, distinct, mix_arrays
-from udlite.text.spelling import LOWER, Spelling, spell
+from udlite.text.spelling import CAPITALIZED, CAPITALS, CASING, LOWER, SMALL, Spelling, spell
 from udlite.text.strings import Strings
 
 
@@ -26,7 +26,7 @@ class Tagger(NamedTuple):
 
     def tag(self, table: Table, spelling: Spelling) -> Table:
         """Replace LEMMA, UPOS, XPOS and FEATS."""
-        codes = self.tagset.codes
+        codes, spelling = self.tagset.codes, self._doubt_names(spelling)
         lattice, weights = (
             propose(spelling, self.lexicon, codes),
             Weights(self.weights, width_of(self.tagset), codes),
@@ -47,6 +47,26 @@ class Tagger(NamedTuple):
         return table._replace(
             lemma=lemma, upos=upos.take(tags), xpos=xpos.take(tags), feats=feats.take(tags)
         )
+
+    def _doubt_names(self, spelling: Spelling) -> Spelling:
+        """Capitals hide whether a word is a name, and one capitalized sighting does not settle it.
+
+        So such words are read as if in lower case, where their context decides.
+        """
+        words = (spelling.keys[:, CASING] == CAPITALS).nonzero()[0]
+        if not len(words):
+            return spelling
+        rows = Index(self.lexicon.words.slots).rows(spelling.keys[words, LOWER])
+        entries, words = self.lexicon.words.entries[rows[rows >= 0]], words[rows >= 0]
+        is_once = (entries[:, COUNT] == 1) & (entries[:, REMAINING] == 1)
+        words = words[
+            is_once & (self.lexicon.analyses[entries[:, VALUE], FORM_CASING] == CAPITALIZED)
+        ]
+        if not len(words):
+            return spelling
+        keys = spelling.keys.copy()
+        keys[words, CASING] = SMALL
+        return spelling._replace(keys=keys)
 
     def knows(self, forms: Strings) -> Bools:
         """Which forms were in the training data, in any case."""
