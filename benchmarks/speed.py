@@ -25,7 +25,7 @@ PEER_CHARACTERS = 120_000
 
 def udpipe_rate(model: udpipe.Model, text: str, tagger: str, parser: str) -> float:
     pipeline, outputs = udpipe.Pipeline(model, "tokenize", tagger, parser, "conllu"), []
-    seconds = best_time(lambda: outputs.append(pipeline.process(text)), repeats=1)
+    seconds = best_time(lambda: outputs.append(pipeline.process(text)))
     return len(re.findall(r"^\d+\t", outputs[0], re.MULTILINE)) / seconds
 
 
@@ -34,7 +34,7 @@ def spacy_rate(name: str, paragraphs: list[str]) -> float:
 
     nlp = spacy.load(name, exclude=["ner"])
     texts = [" ".join(paragraph.split()) for paragraph in paragraphs]
-    return sum(map(len, nlp.pipe(texts))) / best_time(lambda: deque(nlp.pipe(texts), 0), repeats=1)
+    return sum(map(len, nlp.pipe(texts))) / best_time(lambda: deque(nlp.pipe(texts), 0))
 
 
 def main() -> None:

@@ -17,7 +17,7 @@ from udlite.parser.transitions import SYSTEMS
 from udlite.text.spelling import Spelling
 from udlite.text.strings import Strings
 
-CHUNK = 3072  # words at a time, to stay in the cache
+CHUNK = 2048  # words at a time, to stay in the cache
 
 
 class Parser(NamedTuple):
