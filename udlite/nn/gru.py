@@ -11,6 +11,7 @@ from udlite.nn.dense import WIDTH_STEP, Dense, multiply
 from udlite.nn.simd import LANES, Vector, fma, load, sigmoid, store, tanh
 
 ABREAST = 18
+NO_KINDS = np.zeros(0, np.int64)
 
 
 class Cell(NamedTuple):
@@ -40,12 +41,19 @@ class BiGRU(NamedTuple):
         """Of both directions together."""
         return self.forward.input.width // 3 * 2
 
-    def __call__(self, x: Array, schedule: Schedule) -> Array:
-        """Each position's states, followed by one row of zeros."""
+    def __call__(self, x: Array, schedule: Schedule, kinds: Ints = NO_KINDS) -> Array:
+        """Each position's states, followed by one row of zeros.
+
+        With `kinds`, position i reads x[kinds[i]], and each row of x is multiplied only once.
+        """
         states = new_states(schedule, self.width, x.dtype)
-        gates = aligned((2, ABREAST, self.forward.input.width), np.float32)
+        gates = aligned(
+            (2, max(ABREAST, len(x) * bool(len(kinds))), self.forward.input.width), np.float32
+        )
         for direction, cell in enumerate(self):
-            sweep(x, cell, schedule, direction, states, gates)
+            if len(kinds):
+                multiply(x, np.arange(len(x)), cell.input, gates[0])
+            sweep(x, kinds, cell, schedule, direction, states, gates)
         return states.reshape(-1, self.width)
 
     def check(self, inputs: int) -> None:
@@ -98,19 +106,24 @@ def _plan(bounds: Ints, lanes: Ints, steps: Ints, positions: Ints, previous: Int
 
 @helper
 def open_gates(
-    from_input: Floats, from_state: Floats, row: int, unit: int
+    from_input: Floats, kind: int, from_state: Floats, row: int, unit: int
 ) -> tuple[Vector, Vector, Vector]:
     width = from_input.shape[1] // 3
-    reset = sigmoid(load(from_input, row, unit) + load(from_state, row, unit))
+    reset = sigmoid(load(from_input, kind, unit) + load(from_state, row, unit))
     unit += width
-    update = sigmoid(load(from_input, row, unit) + load(from_state, row, unit))
+    update = sigmoid(load(from_input, kind, unit) + load(from_state, row, unit))
     unit += width
-    return reset, update, tanh(fma(reset, load(from_state, row, unit), load(from_input, row, unit)))
+    return (
+        reset,
+        update,
+        tanh(fma(reset, load(from_state, row, unit), load(from_input, kind, unit))),
+    )
 
 
 @kernel
 def sweep(
     x: Array,
+    kinds: Ints,  # if not empty, gates[0] already has a row for each kind
     cell: Cell,
     schedule: Schedule,
     direction: int,
@@ -122,14 +135,17 @@ def sweep(
     first = ready = 0
     for step in range(len(steps) - 1):
         start, stop = steps[step], steps[step + 1]
-        if step == ready:  # inputs wait for no state, so several steps share one product
+        if len(kinds):
+            first = start
+        elif step == ready:  # inputs wait for no state, so several steps share one product
             while ready + 1 < len(steps) and steps[ready + 1] <= start + len(from_input):
                 ready += 1
             first = start
             multiply(x, positions[start : steps[ready]], cell.input, from_input)
         multiply(states, previous[start:stop], cell.recurrent, from_state[start - first :])
         for visit in range(start, stop):
+            row = kinds[positions[visit]] if len(kinds) else visit - first
             for unit in range(0, states.shape[1], LANES):
-                _, update, new = open_gates(from_input, from_state, visit - first, unit)
+                _, update, new = open_gates(from_input, row, from_state, visit - first, unit)
                 state = fma(update, load(states, previous[visit], unit) - new, new)
                 store(states, 2 * positions[visit] + direction, unit, state)

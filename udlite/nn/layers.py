@@ -8,7 +8,7 @@ from udlite.arrays import Bools, Floats, Ints, aligned, aligned_copy
 from udlite.jit import kernel
 from udlite.nn.dense import BIAS, SCALE, Dense, multiply, padded
 from udlite.nn.embedding import Embedding, sum_rows
-from udlite.nn.gru import ABREAST, BiGRU, Cell, Schedule, new_states, open_gates, sweep
+from udlite.nn.gru import ABREAST, NO_KINDS, BiGRU, Cell, Schedule, new_states, open_gates, sweep
 from udlite.nn.optimizer import Optimizer
 from udlite.nn.simd import LANES, fma, load, store
 from udlite.text.hashing import ABSENT, Index
@@ -75,7 +75,7 @@ class Recurrent:
         self.gates = aligned((2, 2, len(x), self.width // 2 * 3), np.float32)
         for direction, (from_input, from_state) in enumerate(self.cells):
             cell = Cell(from_input.dense, from_state.dense)
-            sweep(x, cell, schedule, direction, self.states, self.gates[direction])
+            sweep(x, NO_KINDS, cell, schedule, direction, self.states, self.gates[direction])
         return self.states.reshape(-1, self.width)[:-1]
 
     def backward(self, dy: Floats) -> Floats:
@@ -184,7 +184,7 @@ def _sweep_back(
         for visit in range(start, stop):
             before = previous[visit]
             for unit in range(0, width, LANES):
-                reset, update, new = open_gates(from_input, from_state, visit, unit)
+                reset, update, new = open_gates(from_input, visit, from_state, visit, unit)
                 d_state = load(d_states, 2 * positions[visit] + direction, unit)
                 d_new = d_state * (1.0 - update) * (1.0 - new * new)
                 d_update = d_state * (load(states, before, unit) - new) * update * (1.0 - update)

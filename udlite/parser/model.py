@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Floats, aligned, chunks, longest
+from udlite.arrays import Floats, Ints, aligned, chunks, longest
 from udlite.document.table import Table
 from udlite.errors import require
+from udlite.jit import kernel
 from udlite.nn.dense import Dense
 from udlite.nn.embedding import Embedding
 from udlite.nn.gru import BiGRU, plan
@@ -14,6 +15,7 @@ from udlite.parser.features import describe
 from udlite.parser.scorers import HIDDEN, N_ROLES, Scorers, with_roots
 from udlite.parser.search import Trees, Workspace, search
 from udlite.parser.transitions import SYSTEMS
+from udlite.text.hashing import distinct, mix_arrays
 from udlite.text.spelling import Spelling
 from udlite.text.strings import Strings
 
@@ -39,12 +41,20 @@ class Parser(NamedTuple):
             np.empty((n_words, 2), np.float32),
             np.empty(table.n_sentences, np.float32),
         )
-        work = Workspace.empty(longest(table.bounds), beam, self.projection)
+        work = Workspace.empty(
+            n_words + table.n_sentences, longest(table.bounds), beam, self.projection
+        )
         root, done = self.relations.size - 1, 0
         for chunk, bounds in chunks(table.bounds, CHUNK):
-            x = self.embedding.add(words, features.words[chunk], tags, features.tags[chunk])
-            schedule = plan(bounds)
-            for layer in self.encoder:
+            own_words, own_tags, schedule = (
+                features.words[chunk],
+                features.tags[chunk],
+                plan(bounds),
+            )
+            kinds, firsts = distinct(mix_arrays(own_words, own_tags))
+            x = self.embedding.add(words, own_words[firsts], tags, own_tags[firsts])
+            x = self.encoder[0](x, schedule, kinds)
+            for layer in self.encoder[1:]:
                 x = layer(x, schedule)
             arcs = aligned((bounds[-1], HIDDEN), np.int16)
             rows = with_roots(bounds)
@@ -53,9 +63,8 @@ class Parser(NamedTuple):
             search(
                 self.scorers, system, self.projection, x, rows, inflection, bounds, work, own, arcs
             )
-            self.labeller(arcs).argmax(1, out=labels[chunk])
+            _label(self.labeller(arcs), heads[chunk], root, labels[chunk])
             done += len(bounds) - 1
-        labels = np.where(heads, np.minimum(labels, root - 1), root)
         odds = (clues(evidence) * self.calibration).sum(1)
         table = table._replace(
             head=heads, deprel=self.relations.take(labels), confidence=0.5 + 0.5 * np.tanh(odds / 2)
@@ -74,6 +83,17 @@ class Parser(NamedTuple):
         require(self.relations.size > 1)
         self.relations.check(self.relations.size)
         self.labeller.check(HIDDEN, self.relations.size - 1)
+
+
+@kernel
+def _label(scores: Floats, heads: Ints, root: int, labels: Ints) -> None:
+    """The best of the first `root` relations, and for a root `root` itself."""
+    for word in range(len(heads)):
+        label, best = 0, scores[word, 0]
+        for other in range(1, root):
+            label = other if scores[word, other] > best else label
+            best = max(best, scores[word, other])
+        labels[word] = label if heads[word] else root
 
 
 def clues(evidence: Floats) -> Floats:

@@ -40,6 +40,7 @@ from udlite.parser.transitions import (
 CUTOFF = 3.0  # hypotheses this many nats behind the best are dropped
 ARC_WEIGHT = 0.3
 BEST_ARC = 1.0  # arc scores are only roughly log-probabilities
+FEWEST_ROWS = 96
 DONE = N_MOVES  # the move of a finished hypothesis
 # The columns of `Workspace.moves` and `Workspace.scores`.
 STATE, MOVE = 0, 1
@@ -61,10 +62,10 @@ class Workspace(NamedTuple):
     scratch: Floats
 
     @staticmethod
-    def empty(longest: int, beam: int, projection: Dense) -> "Workspace":
+    def empty(n_rows: int, longest: int, beam: int, projection: Dense) -> "Workspace":
         n_states = (MOST_MOVES * longest * beam + 1) * ROWS_PER_MOVE + 1
         return Workspace(
-            aligned((longest + 1, projection.width), np.float32),
+            aligned((max(longest + 1, min(n_rows, FEWEST_ROWS)), projection.width), np.float32),
             np.empty((n_states, N_COLUMNS), np.int64),
             np.empty(n_states, np.float32),
             np.empty((2, beam, 2), np.int64),
@@ -167,10 +168,18 @@ def search(
     trees: Trees,
     arcs: Int16s,  # each word's hidden layer for labelling
 ) -> None:
+    held = ready = 0  # `work.projected` holds these rows
     for number in range(len(bounds) - 1):
         first, n_words = bounds[number], bounds[number + 1] - bounds[number]
-        root, projected = first + number, work.projected[: n_words + 1]
-        multiply(encoded, rows[root : root + n_words + 1], projection, projected)
+        root, last = first + number, number + 1
+        if root == ready:  # as many sentences as fit share a pass over the weights
+            while last < len(bounds) - 1 and bounds[last + 1] + last + 1 <= root + len(
+                work.projected
+            ):
+                last += 1
+            held, ready = root, bounds[last] + last
+            multiply(encoded, rows[held:ready], projection, work.projected)
+        projected = work.projected[root - held : root - held + n_words + 1]
         sentence = Sentence(projected, inflection[root:])
         state = _best_state(scorers, system, sentence, work)
         trees.scores[number] = work.scores[1, 0, TOTAL]
