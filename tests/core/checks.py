@@ -34,7 +34,9 @@ def assert_valid(conllu):
         path = Path(folder, "system.conllu")
         path.write_bytes(conllu.encode())
         state = validator().validate_files([str(path)])
-    assert not [str(item) for item in state.error_tracker if item.is_error()]
+    errors = [item for item in state.error_tracker if item.is_error()]
+    # The validator rejects U+FFFD, which udlite must keep where the text has it.
+    assert not [str(e) for e in errors if e.testid != "invalid-utf" or "\ufffd" not in conllu]
 
 
 def analysis(document):

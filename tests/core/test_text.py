@@ -4,10 +4,12 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from udlite.document.spacing import spacing
 from udlite.text.hashing import Index, distinct, hash_strings
 from udlite.text.spelling import LOWER, SUFFIX, spell
 from udlite.text.strings import Strings, concatenate, paste
 from udlite.text.unicode import compose, original_offsets
+from udlite.tokenizer.assemble import spacing_marks
 
 strings = st.lists(st.text(max_size=20), max_size=20)
 
@@ -55,6 +57,15 @@ def test_the_view_folds_what_only_differs_in_typing():
     views = ["Can't", '"', "--", "wait...", "café", "pears", "a b", "می\u200cروم"]
     assert spell(Strings.of(typed)).views() == views
     assert (spell(Strings.of(typed)).keys == spell(Strings.of(views)).keys).all()
+
+
+def test_the_view_has_no_stray_spaces():
+    assert spell(Strings.of(["a \u200b b", "\u200b a", "a \u200b"])).views() == ["a b", "a", "a"]
+
+
+def test_an_accent_does_not_merge_with_an_escape():
+    marks = spacing_marks("", " ", token := "a\r\u0301\u0316x\u0301")
+    assert compose(marks) == marks and spacing(marks)[1] == token
 
 
 def test_keys_match_where_spellings_do():

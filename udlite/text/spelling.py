@@ -27,7 +27,7 @@ N_KEYS = CLASS + N_CLASSES
 # The values of CASING.
 SMALL, CAPITALIZED, CAPITALS, MIXED, NUMERIC, NO_LETTERS = range(1, 7)
 LONGEST_SHAPE = 6
-FIRST_NON_LATIN = 0x250
+FIRST_NON_LATIN, SPACE = 0x250, ord(" ")
 
 
 class WordClasses(NamedTuple):
@@ -86,6 +86,7 @@ def _fold(codes: Codes, unicode: Unicode, bounds: Ints, letters: Codes, lower: C
     for at in range(len(codes)):
         code = codes[at]
         if code == NEWLINE:
+            size -= size > bounds[word] + 1 and letters[size - 1] == SPACE
             word += 1
             bounds[word] = size
             continue
@@ -100,6 +101,11 @@ def _fold(codes: Codes, unicode: Unicode, bounds: Ints, letters: Codes, lower: C
                 else not joins or lower[size - 1] < FIRST_NON_LATIN
             ):
                 continue
+        # What is invisible may have stood between spaces, or between a space and the word's edge.
+        if unicode.properties[row, kinds.KIND] <= kinds.SPACE and (
+            letters[size - 1] == SPACE if size > bounds[word] else codes[at + 1] != NEWLINE
+        ):
+            continue
         for _ in range(unicode.properties[row, kinds.REPEAT]):
             letters[size] = code + unicode.properties[row, kinds.TO_FOLDED]
             lower[size] = letters[size] + unicode.properties[row, kinds.TO_LOWER]

@@ -1,6 +1,7 @@
 """Turn labelled pieces into a table that keeps every character of the text."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -136,15 +137,23 @@ def spacing_marks(before: str, after: str, token: str = "") -> str:
 
 
 def _escape(text: str) -> str:
-    return "".join(map(_escape_character, text))
+    written, is_escaped = [], True
+    for character in text:
+        # An accent would merge with the last letter of an escape before it.
+        is_accent = is_escaped and unicodedata.combining(character) > 0
+        is_escaped = is_accent or _needs_escape(character)
+        written.append(_escape_character(character) if is_escaped else character)
+    return "".join(written)
 
 
 @lru_cache(1024)
+def _needs_escape(character: str) -> bool:
+    return character in _CODES or is_space(character) or is_invisible(character)
+
+
 def _escape_character(character: str) -> str:
-    if character in _CODES or not (is_space(character) or is_invisible(character)):
-        return _CODES.get(character, character)
     code = ord(character)
-    return f"\\u{code:04X}" if code <= 0xFFFF else f"\\U{code:08X}"
+    return _CODES.get(character) or (f"\\u{code:04X}" if code <= 0xFFFF else f"\\U{code:08X}")
 
 
 def _collapse(token: str) -> str:

@@ -136,6 +136,8 @@ def _cut(
                 rows[count, GAP], rows[count, CONTEXT] = UNFINISHED, context
                 count += 1
             rows[count - 1, END], rows[count - 1, LAST] = following, offset
+            if joined and glue & kinds.JOINS_PREVIOUS:  # a virama links across further marks
+                glue |= last_glue & kinds.JOINS_NEXT
             gap, breaks, last_glue, last_kind = NOTHING, 0, glue, kind
             if glue & kinds.JOINS_PREVIOUS == 0:
                 last_run, two_back, one_back = run, one_back, plain
