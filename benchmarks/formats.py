@@ -19,7 +19,7 @@ import udlite
 from udlite import formats
 from udlite.cli.tables import tabulate
 from udlite.document.batch import Batch
-from udlite.options import Options
+from udlite.pipeline.options import Options
 
 REPEATS = 3
 

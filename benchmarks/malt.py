@@ -11,10 +11,10 @@ from udlite import Document, Sentence
 from udlite.document.table import Table
 from udlite.nn.optimizer import Optimizer
 from udlite.parser import scorers
-from udlite.parser.losses import Losses
-from udlite.parser.oracles import STATIC, TARGET, Notes, teach
 from udlite.parser.transitions import LEFT, MOST_MOVES, RIGHT, SHIFT, SWAP, SWAPPING_MOVES, SYSTEMS
 from udlite.text.strings import Strings
+from udlite.training.parser.losses import Losses
+from udlite.training.parser.oracles import STATIC, TARGET, Notes, teach
 
 HASHER = FeatureHasher(1 << 18, input_type="string")
 

@@ -8,9 +8,9 @@ from collections.abc import Callable
 
 import udlite
 from udlite.cli.tables import tabulate
-from udlite.document.variants import recase
 from udlite.evaluation.metrics import as_table
 from udlite.evaluation.models import raw_text
+from udlite.training.variants import recase
 
 METRICS = ("Sentences", "Words", "UPOS", "Lemmas", "LAS")
 

@@ -10,14 +10,14 @@ import numpy as np
 import udlite
 from benchmarks.malt import train_and_parse
 from udlite.cli.tables import tabulate
-from udlite.document.variants import Variants
 from udlite.evaluation.metrics import as_table
-from udlite.options import Options
-from udlite.parser.train import train_parser
-from udlite.settings import Settings
-from udlite.tagger.train import train_tagger
+from udlite.pipeline.options import Options
 from udlite.text.spelling import NO_CLASSES, spell
+from udlite.training.parser.train import train_parser
+from udlite.training.settings import Settings
+from udlite.training.tagger.train import train_tagger
 from udlite.training.treebanks import open_treebank
+from udlite.training.variants import Variants
 
 ORACLES = [("standard", "static"), ("standard", "dynamic"), ("swap", "static"), ("link2", "static")]
 

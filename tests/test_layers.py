@@ -15,15 +15,17 @@ LAYERS = [
     "training",
     "evaluation",
     "pipeline",
-    "bundle joint streaming",
+    "catalog search",
+    "store",
+    "bundle",
+    "formats teacher",
     "tokenizer tagger parser",
-    "formats",
     "document",
     "drawing nn",
     "text",
-    "arrays catalog optional options settings",
-    "files jit limits",
-    "errors lowering",
+    "kernels",
+    "files limits optional",
+    "errors",
 ]
 DEPTH = {name: depth for depth, row in enumerate(LAYERS) for name in row.split()}
 

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from udlite.document.views import Document, Sentence, Token, Word
     from udlite.evaluation.metrics import evaluate
     from udlite.evaluation.models import evaluate_model
-    from udlite.pipeline import Pipeline, load
+    from udlite.pipeline.stages import Pipeline, load
     from udlite.training.run import train
 
 __version__ = "1.0.0"
@@ -38,8 +38,8 @@ _HOMES = {
     "Word": "udlite.document.views",
     "evaluate": "udlite.evaluation.metrics",
     "evaluate_model": "udlite.evaluation.models",
-    "Pipeline": "udlite.pipeline",
-    "load": "udlite.pipeline",
+    "Pipeline": "udlite.pipeline.stages",
+    "load": "udlite.pipeline.stages",
     "train": "udlite.training.run",
 }
 

@@ -6,7 +6,7 @@ from typing import Any
 from udlite.errors import UsageError
 
 
-def require(module: str, feature: str, packages: str | None = None) -> Any:
+def import_optional(module: str, feature: str, packages: str | None = None) -> Any:
     """Import `module`, or say what to install for `feature`: `packages`, or the module's own."""
     try:
         return import_module(module)

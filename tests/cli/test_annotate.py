@@ -15,7 +15,7 @@ from samples import conllu
 import udlite
 from udlite import formats
 from udlite.formats.source import Source
-from udlite.options import Options
+from udlite.pipeline.options import Options
 
 TEXT = " The otters didn't  swim.\r\nThey\xa0dived.\r\n \r\nThe cafe\u0301 is open"
 

@@ -13,7 +13,7 @@ import pytest
 import udlite
 from udlite.corpus.annotation import GROUP_BYTES
 from udlite.formats import WRITERS
-from udlite.pipeline import Pipeline
+from udlite.pipeline.stages import Pipeline
 
 TEXT = "The otters didn't swim. They slept on {} rocks.\n\n"
 ANNOTATE = "corpus", "annotate"

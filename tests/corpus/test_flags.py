@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from udlite import Document, InputError
 from udlite.corpus.flags import KINDS, Checker, Tally, check
-from udlite.corpus.trees import are_trees, sift
+from udlite.document.trees import are_trees, sift
 
 ACTIVE = "Old/ADJ/2/amod otters/NOUN/3/nsubj eat/VERB/0/root fish/NOUN/3/obj"
 PASSIVE = "Fish/NOUN/3/nsubj:pass are/AUX/3/aux:pass eaten/VERB/0/root in/ADP/5/case May/NOUN/3/obl"

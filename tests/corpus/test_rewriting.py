@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from udlite import Document, UsageError
 from udlite.corpus import Change, Refuse, load_rules, rule
 from udlite.corpus.rewriting import Counts, Rewriter
-from udlite.corpus.trees import are_trees
+from udlite.document.trees import are_trees
 
 SENTENCE = "Otters/NOUN/2/nsubj eat/VERB/0/root fish/NOUN/2/obj"
 

@@ -4,7 +4,7 @@ import udlite
 from udlite import Document
 from udlite.evaluation.metrics import as_table
 from udlite.evaluation.models import raw_text
-from udlite.pipeline import Pipeline
+from udlite.pipeline.stages import Pipeline
 
 TEXT = "The otters didn't swim.\n\nThey slept on the warm rocks."
 

@@ -6,7 +6,7 @@ import os
 
 import udlite
 from udlite.cli import streams
-from udlite.options import Options
+from udlite.pipeline.options import Options
 
 
 def positive(text: str) -> int:

@@ -18,10 +18,10 @@ from udlite.cli.progress import Progress
 from udlite.cli.sample import sample_text
 from udlite.cli.tables import tabulate
 from udlite.errors import InputError
-from udlite.options import Options
+from udlite.pipeline.options import Options
 
 if TYPE_CHECKING:
-    from udlite.pipeline import Pipeline
+    from udlite.pipeline.stages import Pipeline
 
 SAMPLE_CHARACTERS, MOST_CHARACTERS = 3_000_000, 10_000_000
 REPEATS = 2

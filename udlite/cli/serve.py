@@ -3,7 +3,7 @@
 import argparse
 
 from udlite.cli.annotate import all_cores, positive
-from udlite.optional import require
+from udlite.optional import import_optional
 
 PACKAGES = "starlette uvicorn httptools python-multipart"
 
@@ -37,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     for module in PACKAGES.replace("-", "_").split():
-        require(module, "udlite serve", PACKAGES)
+        import_optional(module, "udlite serve", PACKAGES)
     from udlite.catalog import bundled_names
     from udlite.server.answers import warm_up
     from udlite.server.app import create_app

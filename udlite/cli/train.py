@@ -9,7 +9,7 @@ from typing import Any
 from udlite.cli.progress import Progress, duration
 from udlite.errors import UsageError
 from udlite.files import refuse_overwriting, replacing
-from udlite.settings import Settings, describe_settings
+from udlite.training.settings import Settings, describe_settings
 
 logger = logging.getLogger("udlite")
 FILES = {
@@ -62,8 +62,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from udlite.bundle import write_model
     from udlite.cli.tables import tabulate
+    from udlite.store.file import write_model
     from udlite.training.run import train
     from udlite.training.tuning import cross_validate, search
 

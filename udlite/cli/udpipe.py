@@ -122,8 +122,8 @@ def _detokenizer(args: argparse.Namespace) -> Callable[[str], Iterable[bytes]]:
 
 
 def _train(args: argparse.Namespace) -> None:
-    from udlite.bundle import write_model
     from udlite.document.table import join_tables
+    from udlite.store.file import write_model
     from udlite.udpipe.training import training_arguments
 
     unused: list[str] = []

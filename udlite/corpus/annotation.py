@@ -24,10 +24,10 @@ from udlite.document.batch import Batch, Passage
 from udlite.errors import InputError, UdliteError, UsageError
 from udlite.files import PathLike
 from udlite.formats import Item
-from udlite.options import Options
+from udlite.pipeline.options import Options
 
 if TYPE_CHECKING:
-    from udlite.pipeline import Pipeline
+    from udlite.pipeline.stages import Pipeline
 
 RECEIPTS = ".udlite"
 BYTES_PER_THREAD = 500_000  # a file with this much for every thread is shared among them

@@ -16,7 +16,7 @@ from udlite.corpus.annotation import Outcome, Recipe, Task, annotate_group, comp
 from udlite.errors import UdliteError, UsageError
 
 if TYPE_CHECKING:
-    from udlite.pipeline import Pipeline
+    from udlite.pipeline.stages import Pipeline
 
 IN_FLIGHT = 4096  # groups of files that the scheduler knows of at a time
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from udlite.corpus.rules import Change
-from udlite.corpus.trees import without_attribute
 from udlite.document.cells import Cells
 from udlite.document.table import Table
+from udlite.document.trees import without_attribute
 from udlite.document.views import Word
 from udlite.text.strings import Strings
 

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from udlite.arrays import Array, Bools, Ints, owners
 from udlite.corpus.settings import MIN_CONFIDENCE
-from udlite.corpus.trees import are_trees, per_sentence, sift, with_notes
 from udlite.document.table import Table
+from udlite.document.trees import are_trees, per_sentence, sift, with_notes
 from udlite.errors import InputError
 from udlite.evaluation.metrics import Annotation, as_table
+from udlite.kernels.arrays import Array, Bools, Ints, owners
 from udlite.text.strings import Strings
 
 KINDS = (

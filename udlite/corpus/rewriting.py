@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Bools
 from udlite.corpus.draft import Draft, Values
 from udlite.corpus.rules import Change, Refuse, Rule, describe_failure
-from udlite.corpus.trees import with_notes
 from udlite.document.cells import Cells
 from udlite.document.table import Table
+from udlite.document.trees import with_notes
 from udlite.document.views import Word
 from udlite.errors import UsageError
 from udlite.evaluation.alignment import Layout, align
 from udlite.evaluation.metrics import Annotation, as_table
+from udlite.kernels.arrays import Bools
 
 ARC = {"head", "deprel"}
 

@@ -12,8 +12,8 @@ from udlite.document.table import join_tables
 from udlite.errors import ModelError, UsageError
 from udlite.evaluation.metrics import Annotation, Score, as_table
 from udlite.formats import Item
-from udlite.options import STAGES, Options
-from udlite.pipeline import Pipeline
+from udlite.pipeline.options import STAGES, Options
+from udlite.pipeline.stages import Pipeline
 
 BEFORE, AFTER = "gold only", "silver and gold"
 

@@ -9,14 +9,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from udlite.arrays import Array, owners
 from udlite.corpus.flags import Checker
 from udlite.corpus.settings import SilverSettings
-from udlite.corpus.trees import are_trees, per_sentence, with_notes
 from udlite.document.table import Table, join_tables
+from udlite.document.trees import are_trees, per_sentence, with_notes
 from udlite.document.views import Document
 from udlite.evaluation.alignment import Layout
-from udlite.pipeline import Pipeline
+from udlite.kernels.arrays import Array, owners
+from udlite.pipeline.stages import Pipeline
 from udlite.text.strings import concatenate
 
 # What may become of a sentence, in the order in which that is decided.

@@ -6,11 +6,11 @@ from itertools import count, pairwise
 from pathlib import Path
 
 from udlite import formats
-from udlite.arrays import Floats
 from udlite.corpus.settings import VectorSettings
 from udlite.document.table import Table
 from udlite.errors import InputError
-from udlite.optional import require
+from udlite.kernels.arrays import Floats
+from udlite.optional import import_optional
 
 MAX_VOCABULARY = 500_000  # past this, the rarest words go
 NEGATIVE_SAMPLES = 5
@@ -25,8 +25,8 @@ def learn_vectors(
     on_epoch: Callable[[int], object] = lambda _: None,
 ) -> tuple[list[str], Floats]:
     """Words, the commonest first, and their vectors. Only one thread gives repeatable results."""
-    models = require("gensim.models", "udlite corpus vectors")
-    callbacks = require("gensim.models.callbacks", "udlite corpus vectors")
+    models = import_optional("gensim.models", "udlite corpus vectors")
+    callbacks = import_optional("gensim.models.callbacks", "udlite corpus vectors")
     is_sampled = settings.loss == "negative-sampling"
     arguments = {
         "vector_size": settings.dimensions,

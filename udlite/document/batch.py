@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Ints, bounds_of
 from udlite.document.table import Table
+from udlite.kernels.arrays import Ints, bounds_of
 from udlite.text.strings import Strings, paste
 from udlite.text.unicode import compose
 

@@ -3,9 +3,9 @@
 from functools import cached_property
 from typing import Any
 
-from udlite.arrays import Ints, owners
 from udlite.document.spacing import word_offsets
 from udlite.document.table import NO_HEAD, Table, Tokens
+from udlite.kernels.arrays import Ints, owners
 from udlite.text.strings import Strings
 
 

@@ -10,7 +10,7 @@ from udlite.document.table import Table
 from udlite.drawing.page import draw_figure
 from udlite.drawing.tree import Node, Tree
 from udlite.errors import InputError
-from udlite.optional import require
+from udlite.optional import import_optional
 
 if TYPE_CHECKING:
     from udlite.document.views import Document, Sentence, Word
@@ -35,7 +35,7 @@ def to_notebook(sentences: list["Sentence"]) -> str | None:
 
 
 def to_pandas(table: Table) -> Any:
-    pandas = require("pandas", "to_pandas")
+    pandas = import_optional("pandas", "to_pandas")
     cells = Cells(table)
 
     def strings(column: list[Any], unset: str | None = None) -> Any:
@@ -59,7 +59,7 @@ def to_pandas(table: Table) -> Any:
 
 
 def to_spacy(document: "Document", vocab: Any = None) -> Any:
-    spacy = require("spacy", "to_spacy")
+    spacy = import_optional("spacy", "to_spacy")
     texts, spaces, words = _spacy_tokens(document)
     places = {word: place for place, word in enumerate(words) if word}
     columns: dict[str, list[Any]] = {}

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from udlite.arrays import Bytes, Ints
 from udlite.document.table import NO_HEAD, Extras, Table
 from udlite.errors import InputError, LimitError
-from udlite.jit import helper, kernel
+from udlite.kernels.arrays import Bytes, Ints
+from udlite.kernels.jit import helper, kernel
 from udlite.limits import MAX_SENTENCE_WORDS, MAX_TOKEN_CHARACTERS
 from udlite.text.strings import NEWLINE, UNDERSCORE, Strings, as_array, copy_bytes, encode
 

@@ -5,8 +5,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from udlite.arrays import Ints
 from udlite.document.table import Table
+from udlite.kernels.arrays import Ints
 from udlite.text.strings import Strings, paste
 
 ESCAPES = {"s": " ", "t": "\t", "r": "\r", "n": "\n", "p": "|", "\\": "\\"}

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Array, Floats, Ints, bounds_of, owners, ranges
+from udlite.kernels.arrays import Array, Floats, Ints, bounds_of, owners, ranges
 from udlite.text.strings import Strings, concatenate
 
 TEXT_COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "deprel", "deps", "misc")

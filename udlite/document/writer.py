@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from udlite.arrays import Bytes, Ints
 from udlite.document.table import Extras, Table
-from udlite.jit import kernel
+from udlite.kernels.arrays import Bytes, Ints
+from udlite.kernels.jit import kernel
 from udlite.text.strings import NEWLINE, Strings, copy_bytes, paste
 
 

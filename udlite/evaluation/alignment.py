@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Ints, bounds_of
 from udlite.document.table import Table
 from udlite.errors import InputError
+from udlite.kernels.arrays import Ints, bounds_of
 from udlite.text.strings import Strings
 from udlite.text.unicode import compose
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from udlite.arrays import Array, Bools, Ints, owners
 from udlite.document.table import NO_HEAD
 from udlite.evaluation.alignment import Layout
 from udlite.evaluation.metrics import Comparison, Labels, Score
+from udlite.kernels.arrays import Array, Bools, Ints, owners
 from udlite.text.strings import Strings
 
 WORD_METRICS = ("UPOS", "XPOS", "UFeats", "AllTags", "Lemmas", "UAS", "LAS")

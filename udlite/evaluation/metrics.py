@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from udlite import formats
-from udlite.arrays import Bools, Ints
 from udlite.document.table import NO_HEAD, Table, join_tables
 from udlite.document.views import Document
 from udlite.errors import UsageError
 from udlite.evaluation.alignment import Layout, align
 from udlite.files import PathLike
+from udlite.kernels.arrays import Bools, Ints
 from udlite.text.strings import Strings
 
 Annotation = Document | Table | PathLike

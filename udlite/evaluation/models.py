@@ -10,11 +10,11 @@ from udlite.document.spacing import spacing
 from udlite.document.table import NO_HEAD, Table
 from udlite.document.views import Document
 from udlite.evaluation.metrics import METRICS_OF_STAGE, Annotation, Score, as_table, evaluate
-from udlite.options import STAGES
+from udlite.pipeline.options import STAGES
 from udlite.text.strings import Strings, paste
 
 if TYPE_CHECKING:
-    from udlite.pipeline import Pipeline
+    from udlite.pipeline.stages import Pipeline
 
 STARTS = ("raw_text", "gold_tokens", "gold_tags")  # the input of each of STAGES
 

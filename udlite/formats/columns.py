@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from udlite.arrays import Array, Bools, Bytes, Ints
-from udlite.jit import kernel
+from udlite.kernels.arrays import Array, Bools, Bytes, Ints
+from udlite.kernels.jit import kernel
 from udlite.text.hashing import distinct, hash_strings
 from udlite.text.strings import Strings, as_array, copy_bytes
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from udlite.arrays import bounds_of
 from udlite.document.batch import Batch
 from udlite.document.table import Table
 from udlite.formats.columns import (
@@ -20,6 +19,7 @@ from udlite.formats.columns import (
     only,
     pick,
 )
+from udlite.kernels.arrays import bounds_of
 from udlite.text.strings import Strings, paste
 
 _without_digits = Escaper(dict.fromkeys(string.digits, ""))

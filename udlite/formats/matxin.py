@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from udlite.arrays import Ints
 from udlite.document.batch import Batch
 from udlite.document.table import Table
 from udlite.formats.columns import escape_xml, if_set, join_rows, only, pick
-from udlite.jit import kernel
+from udlite.kernels.arrays import Ints
+from udlite.kernels.jit import kernel
 from udlite.text.strings import Strings, as_array, paste
 
 DEEPEST_INDENT = 200  # or a chain of words would take space by the square of its length

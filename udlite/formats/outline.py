@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Bools, Ints
 from udlite.document.batch import Batch, Opens, Passage
 from udlite.document.spacing import spacing
 from udlite.document.table import Table, Tokens, join_tables
 from udlite.errors import UsageError
 from udlite.formats.columns import distinct_strings, is_last, join_rows, look_up, only, pick
+from udlite.kernels.arrays import Bools, Ints
 from udlite.text.strings import Strings, paste
 
 

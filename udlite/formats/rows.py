@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from udlite.arrays import owners
 from udlite.document.batch import Batch
 from udlite.document.table import Table
 from udlite.formats.columns import Escaper, if_set, only, pick
 from udlite.formats.outline import documents, sentence_ids
 from udlite.formats.source import BYTE_ORDER_MARK
+from udlite.kernels.arrays import owners
 from udlite.text.strings import Strings, paste
 
 WORD_FIELDS = (

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from udlite.arrays import Bools, ranges
 from udlite.document.batch import Batch
 from udlite.document.table import Table
 from udlite.formats.columns import escape_xml, is_last, join_rows, pick, span_of
@@ -15,6 +14,7 @@ from udlite.formats.outline import (
     openings,
     sentence_ids,
 )
+from udlite.kernels.arrays import Bools, ranges
 from udlite.text.strings import Strings, paste
 
 GLUE = "<g/>\n"

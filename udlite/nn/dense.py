@@ -7,10 +7,10 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from udlite.arrays import Array, Floats, Ints, aligned, aligned_copy
 from udlite.errors import require
-from udlite.jit import address, kernel
-from udlite.nn.simd import (
+from udlite.kernels.arrays import Array, Floats, Ints, aligned, aligned_copy
+from udlite.kernels.jit import address, kernel
+from udlite.kernels.vectors import (
     FIXED_ONE,
     FLOATS,
     INT32,

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Array, Floats, Int8s, Int16s, Ints, aligned
 from udlite.errors import require
-from udlite.jit import kernel
+from udlite.kernels.arrays import Array, Floats, Int8s, Int16s, Ints, aligned
+from udlite.kernels.jit import kernel
+from udlite.kernels.vectors import LANES, load, splat, store
 from udlite.nn.dense import WIDTH_STEP
-from udlite.nn.simd import LANES, load, splat, store
 from udlite.text.hashing import Index
 
 

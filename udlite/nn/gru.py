@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Array, Floats, Ints, aligned
 from udlite.errors import require
-from udlite.jit import helper, kernel
+from udlite.kernels.arrays import Array, Floats, Ints, aligned
+from udlite.kernels.jit import helper, kernel
+from udlite.kernels.vectors import LANES, Vector, fma, load, sigmoid, store, tanh
 from udlite.nn.dense import WIDTH_STEP, Dense, multiply
-from udlite.nn.simd import LANES, Vector, fma, load, sigmoid, store, tanh
 
 ABREAST = 18
 NO_KINDS = np.zeros(0, np.int64)

@@ -4,13 +4,13 @@ from functools import cache
 
 import numpy as np
 
-from udlite.arrays import Bools, Floats, Ints, aligned, aligned_copy
-from udlite.jit import kernel
+from udlite.kernels.arrays import Bools, Floats, Ints, aligned, aligned_copy
+from udlite.kernels.jit import kernel
+from udlite.kernels.vectors import LANES, fma, load, store
 from udlite.nn.dense import BIAS, SCALE, Dense, multiply, padded
 from udlite.nn.embedding import Embedding, sum_rows
 from udlite.nn.gru import ABREAST, NO_KINDS, BiGRU, Cell, Schedule, new_states, open_gates, sweep
 from udlite.nn.optimizer import Optimizer
-from udlite.nn.simd import LANES, fma, load, store
 from udlite.text.hashing import ABSENT, Index
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from udlite.arrays import Floats, Ints, aligned, aligned_copy
-from udlite.jit import kernel
-from udlite.nn.simd import LANES, fma, load, splat, sqrt, store
+from udlite.kernels.arrays import Floats, Ints, aligned, aligned_copy
+from udlite.kernels.jit import kernel
+from udlite.kernels.vectors import LANES, fma, load, splat, sqrt, store
 
 BETA_1, BETA_2, EPSILON = 0.9, 0.95, 1e-6
 WARM_UP = 0.04  # of training

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Bytes, Ints
 from udlite.document.table import Table
-from udlite.jit import kernel
+from udlite.kernels.arrays import Bytes, Ints
+from udlite.kernels.jit import kernel
 from udlite.text.hashing import distinct, hash_strings, mix, mix_arrays
 from udlite.text.spelling import CLASS, LOWER, N_CLASSES, PREFIX, SHAPE, SUFFIX, Spelling
 

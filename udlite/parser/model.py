@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Floats, Ints, aligned, chunks, longest
 from udlite.document.table import Table
 from udlite.errors import require
-from udlite.jit import kernel
+from udlite.kernels.arrays import Floats, Ints, aligned, chunks, longest
+from udlite.kernels.jit import kernel
 from udlite.nn.dense import Dense
 from udlite.nn.embedding import Embedding
 from udlite.nn.gru import BiGRU, plan

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Floats, Ints
 from udlite.errors import require
-from udlite.jit import helper
-from udlite.nn.simd import LANES, fma, load, maximum, splat, store, total
+from udlite.kernels.arrays import Floats, Ints
+from udlite.kernels.jit import helper
+from udlite.kernels.vectors import LANES, fma, load, maximum, splat, store, total
 from udlite.parser.transitions import N_MOVES
 
 HIDDEN = 64  # the width of each role

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Floats, Int16s, Ints, aligned
-from udlite.jit import helper, kernel
+from udlite.kernels.arrays import Floats, Int16s, Ints, aligned
+from udlite.kernels.jit import helper, kernel
+from udlite.kernels.vectors import LANES, load, maximum, store
 from udlite.nn.dense import Dense, multiply
-from udlite.nn.simd import LANES, load, maximum, store
 from udlite.parser.scorers import (
     AS_DEPENDENT,
     AS_HEAD,

@@ -5,8 +5,8 @@ front of the buffer. A state is a row that points at older rows for the rest of 
 buffer, so a move takes constant time and hypotheses share their past.
 """
 
-from udlite.arrays import Ints
-from udlite.jit import helper
+from udlite.kernels.arrays import Ints
+from udlite.kernels.jit import helper
 from udlite.text.hashing import mix
 
 # SHIFT       moves b0 onto the stack.

@@ -12,7 +12,7 @@ from udlite.document.batch import Batch
 from udlite.document.interop import to_tree
 from udlite.drawing.page import draw_figure
 from udlite.errors import LimitError, UsageError
-from udlite.options import Options
+from udlite.pipeline.options import Options
 from udlite.server.forms import Fields
 from udlite.server.models import UDPIPE_STAGES, Model
 from udlite.text.strings import paste

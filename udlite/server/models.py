@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import udlite
 from udlite.errors import UsageError
-from udlite.pipeline import Pipeline
+from udlite.pipeline.stages import Pipeline
 
 UDPIPE_STAGES = {"tokenize": "tokenizer", "tag": "tagger", "parse": "parser"}
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Codes, Ints
-from udlite.jit import helper, kernel
+from udlite.kernels.arrays import Codes, Ints
+from udlite.kernels.jit import helper, kernel
 from udlite.tagger.evidence import (
     DERIVED,
     FORCED,

@@ -5,8 +5,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from udlite.arrays import Bools, Codes, Int8s, Ints
 from udlite.document.table import Table
+from udlite.kernels.arrays import Bools, Codes, Int8s, Ints
 from udlite.tagger.edits import (
     AS_TYPED,
     CUT_BACK,

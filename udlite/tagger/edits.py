@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Codes, Ints, bounds_of
 from udlite.errors import require
-from udlite.jit import helper
+from udlite.kernels.arrays import Codes, Ints, bounds_of
+from udlite.kernels.jit import helper
 from udlite.text.unicode import code_points, to_text
 
 # What is cut from the front of the lower-cased form and added there, and the same at the back.

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Codes, Floats, Ints
-from udlite.jit import helper
+from udlite.kernels.arrays import Codes, Floats, Ints
+from udlite.kernels.jit import helper
 from udlite.tagger.lexicon import (
     COUNT,
     FORM_CASING,

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Array, Codes, Int8s, Ints
 from udlite.errors import require
-from udlite.jit import helper, kernel
+from udlite.kernels.arrays import Array, Codes, Int8s, Ints
+from udlite.kernels.jit import helper, kernel
 from udlite.tagger.edits import (
     ADD_BACK,
     ADD_FRONT,

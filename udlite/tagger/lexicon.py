@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Codes, Ints, owners
 from udlite.errors import require
-from udlite.jit import helper, kernel
+from udlite.kernels.arrays import Codes, Ints, owners
+from udlite.kernels.jit import helper, kernel
 from udlite.tagger.edits import ADD_BACK, ADD_FRONT, CUT_FRONT, N_CASINGS, Edits, span, stem
 from udlite.text.hashing import ABSENT, Index, find, mix
 from udlite.text.spelling import LOWER, N_SUFFIXES, SUFFIX, Spelling, hash_letters

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Bools, Int8s, Ints, spans_of
 from udlite.document.table import Table
 from udlite.errors import require
+from udlite.kernels.arrays import Bools, Int8s, Ints, spans_of
 from udlite.tagger.candidates import propose
 from udlite.tagger.lemmas import Lemmatizer
 from udlite.tagger.lexicon import COUNT, FORM_CASING, REMAINING, VALUE, Lexicon

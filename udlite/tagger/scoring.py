@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Array, Codes, Floats, Int8s, Ints
-from udlite.jit import helper, kernel
-from udlite.nn.simd import LANES, load, splat, store
+from udlite.kernels.arrays import Array, Codes, Floats, Int8s, Ints
+from udlite.kernels.jit import helper, kernel
+from udlite.kernels.vectors import LANES, load, splat, store
 from udlite.tagger.candidates import MOST_CANDIDATES, N_CLUES, TOP_UPOS, Lattice
 from udlite.tagger.tagset import GROUP, N_PARTS, PARTS, UPOS
 from udlite.tagger.templates import (

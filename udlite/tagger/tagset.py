@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Array, Codes
 from udlite.errors import require
+from udlite.kernels.arrays import Array, Codes
 from udlite.text.strings import Strings
 
 Tag = tuple[str, str, str]

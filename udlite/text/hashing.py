@@ -7,9 +7,9 @@ from llvmlite import ir
 from numba.core import types
 from numba.extending import intrinsic
 
-from udlite.arrays import Array, Bytes, Ints
 from udlite.errors import require
-from udlite.jit import address, helper, kernel
+from udlite.kernels.arrays import Array, Bytes, Ints
+from udlite.kernels.jit import address, helper, kernel
 from udlite.text.strings import Strings
 
 ABSENT = 0  # the key of a feature that does not apply

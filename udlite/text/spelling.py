@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Codes, Int16s, Ints
 from udlite.errors import require
-from udlite.jit import helper, kernel
+from udlite.kernels.arrays import Codes, Int16s, Ints
+from udlite.kernels.jit import helper, kernel
 from udlite.text import kinds
 from udlite.text.hashing import ABSENT, Index, distinct, find, hash_strings, mix
 from udlite.text.strings import NEWLINE, Strings

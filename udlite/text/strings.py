@@ -8,9 +8,9 @@ import numpy as np
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from udlite.arrays import Array, Bytes, Ints, bounds_of, spans_of
 from udlite.errors import InputError, require
-from udlite.jit import address, kernel
+from udlite.kernels.arrays import Array, Bytes, Ints, bounds_of, spans_of
+from udlite.kernels.jit import address, kernel
 
 NEWLINE = ord("\n")
 UNDERSCORE = ord("_")

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Array, Bytes, Codes, Ints, bounds_of
-from udlite.jit import helper
+from udlite.kernels.arrays import Array, Bytes, Codes, Ints, bounds_of
+from udlite.kernels.jit import helper
 from udlite.text.kinds import DECOMPOSED, INVISIBLE, KIND, SPACE
 
 _MAYBE_MARKS = re.compile(r"[^\w\x00-\xff]{64,}")

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from udlite.arrays import Ints
+from udlite.kernels.arrays import Ints
 
 # Cheap to scan for, and present in every address.
 _HINT = re.compile(rb"[.@:][\w/]")

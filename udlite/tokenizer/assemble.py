@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Bytes, Int8s, Ints, bounds_of, ranges
 from udlite.document.spacing import ESCAPES, spans_within
 from udlite.document.table import Extras, Table
-from udlite.jit import helper, kernel
+from udlite.kernels.arrays import Bytes, Int8s, Ints, bounds_of, ranges
+from udlite.kernels.jit import helper, kernel
 from udlite.text.hashing import distinct, hash_strings
 from udlite.text.spelling import spell
 from udlite.text.strings import Strings, as_array, paste

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Bools, Floats, Int8s, Ints, chunks
 from udlite.errors import require
-from udlite.jit import kernel
+from udlite.kernels.arrays import Bools, Floats, Int8s, Ints, chunks
+from udlite.kernels.jit import kernel
 from udlite.limits import LONGEST_RAW_SENTENCE
 from udlite.nn.dense import Dense
 from udlite.nn.embedding import Embedding

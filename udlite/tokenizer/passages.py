@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Ints
 from udlite.document.batch import Passage
 from udlite.document.spacing import with_attribute
 from udlite.document.table import Table
+from udlite.kernels.arrays import Ints
 from udlite.text.strings import Strings, paste
 from udlite.text.unicode import compose, original_offsets
 from udlite.tokenizer.assemble import INSIDE, SENTENCE, TOKEN, Segments, segment, to_table

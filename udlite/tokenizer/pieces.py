@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.arrays import Bools, Bytes, Ints, bounds_of
-from udlite.jit import helper, kernel
+from udlite.kernels.arrays import Bools, Bytes, Ints, bounds_of
+from udlite.kernels.jit import helper, kernel
 from udlite.text import kinds
 from udlite.text.strings import Strings, as_array, encode
 from udlite.text.unicode import UNICODE, Unicode, decode

@@ -6,7 +6,7 @@ from typing import Any
 from udlite import __version__
 from udlite.document.table import Table
 from udlite.evaluation.models import evaluate_model
-from udlite.pipeline import Pipeline
+from udlite.pipeline.stages import Pipeline
 from udlite.training.treebanks import Treebank
 
 

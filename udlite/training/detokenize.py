@@ -14,9 +14,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from udlite.arrays import Bools, Ints
 from udlite.document.table import Table
 from udlite.formats.outline import comment, openings, plain_sentences
+from udlite.kernels.arrays import Bools, Ints
 from udlite.text.strings import Strings
 
 SAMPLE = 5_000_000  # characters of the plain text that are used

@@ -8,13 +8,13 @@ import numpy as np
 
 from udlite.bundle import Model
 from udlite.document.table import Table
-from udlite.document.variants import Variants
-from udlite.parser.train import train_parser
-from udlite.settings import Settings
-from udlite.tagger.train import train_tagger
 from udlite.text.hashing import hash_strings
 from udlite.text.spelling import spell
-from udlite.tokenizer.train import train_tokenizer
+from udlite.training.parser.train import train_parser
+from udlite.training.settings import Settings
+from udlite.training.tagger.train import train_tagger
+from udlite.training.tokenizer.train import train_tokenizer
+from udlite.training.variants import Variants
 
 Report = Callable[[str, float], None]
 TAGGER_SHARE = 0.12  # of the time that tagger and parser take

@@ -10,22 +10,22 @@ import numpy as np
 from udlite import formats
 from udlite.bundle import Model
 from udlite.document.table import Table, join_tables
-from udlite.document.variants import Variants
 from udlite.errors import InputError, LimitError, UsageError
 from udlite.files import PathLike
+from udlite.formats.dictionary import read_dictionary
 from udlite.limits import MAX_RELATIONS, MAX_TAGS
-from udlite.options import Options
-from udlite.parser.train import calibrate
-from udlite.pipeline import Pipeline, load
-from udlite.settings import Settings
-from udlite.tagger.dictionary import read_dictionary
+from udlite.pipeline.options import Options
+from udlite.pipeline.stages import Pipeline, load
 from udlite.text.hashing import distinct, hash_strings
 from udlite.text.spelling import NO_CLASSES, spell
 from udlite.training.card import new_card, summary
 from udlite.training.classes import word_classes
 from udlite.training.combine import combine, with_spacing, with_xpos_of
 from udlite.training.fitting import Report, fit
+from udlite.training.parser.train import calibrate
+from udlite.training.settings import Settings
 from udlite.training.treebanks import Data, open_treebank, read_files
+from udlite.training.variants import Variants
 
 PARTS = ("tokenizer", "tagger", "parser")
 logger = logging.getLogger("udlite")

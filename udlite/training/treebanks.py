@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from udlite import formats
-from udlite.arrays import Bools, owners
 from udlite.document.table import Table, join_tables
 from udlite.document.views import Document
 from udlite.errors import InputError
 from udlite.files import PathLike
+from udlite.kernels.arrays import Bools, owners
 from udlite.text.strings import Strings
 from udlite.text.unicode import compose
 

@@ -9,9 +9,9 @@ import numpy as np
 from udlite.errors import UsageError
 from udlite.evaluation.metrics import Score
 from udlite.evaluation.models import evaluate_model
-from udlite.pipeline import Pipeline
-from udlite.settings import Settings
+from udlite.pipeline.stages import Pipeline
 from udlite.training.run import train
+from udlite.training.settings import Settings
 from udlite.training.treebanks import Data, open_treebank
 
 SEARCHED = (

@@ -11,11 +11,11 @@ from typing import BinaryIO
 import numpy as np
 
 from udlite import formats
-from udlite.arrays import Floats
 from udlite.errors import InputError
 from udlite.files import PathLike
 from udlite.formats.compression import DAMAGE, through_codec
 from udlite.formats.source import numbered_lines
+from udlite.kernels.arrays import Floats
 from udlite.text.unicode import compose
 
 MAX_WORDS = 100_000  # files list the commonest words first

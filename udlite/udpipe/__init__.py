@@ -11,7 +11,7 @@ from udlite.udpipe.request import Request
 
 if TYPE_CHECKING:
     from udlite.document.batch import Batch
-    from udlite.pipeline import Pipeline
+    from udlite.pipeline.stages import Pipeline
 
 
 def process(

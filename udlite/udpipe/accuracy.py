@@ -10,7 +10,7 @@ from udlite.evaluation.alignment import Layout
 from udlite.evaluation.metrics import Score, evaluate
 from udlite.evaluation.models import raw_text, without_annotation, without_trees
 from udlite.formats.outline import has_space_after, plain_sentences
-from udlite.pipeline import Pipeline
+from udlite.pipeline.stages import Pipeline
 from udlite.udpipe.request import Request
 
 _TAGGING = {

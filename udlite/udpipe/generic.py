@@ -10,11 +10,11 @@ from typing import cast
 
 import numpy as np
 
-from udlite.arrays import Int8s, ranges
 from udlite.bundle import Model
 from udlite.formats.columns import mapped
+from udlite.kernels.arrays import Int8s, ranges
 from udlite.limits import LONGEST_RAW_SENTENCE
-from udlite.pipeline import Pipeline
+from udlite.pipeline.stages import Pipeline
 from udlite.text.spelling import NO_CLASSES
 from udlite.tokenizer.assemble import INSIDE, SENTENCE, TOKEN
 from udlite.tokenizer.model import Labels, Tokenizer

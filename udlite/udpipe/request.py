@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from udlite.errors import UsageError
-from udlite.options import Options
+from udlite.pipeline.options import Options
 
 NONE = "none"  # turns a stage off
 _SPACING = ("normalized_spaces", "presegmented", "ranges")

@@ -19,7 +19,7 @@ from udlite.text.strings import Strings
 from udlite.udpipe.request import Request
 
 if TYPE_CHECKING:
-    from udlite.pipeline import Pipeline
+    from udlite.pipeline.stages import Pipeline
 
 _underscores = Escaper({" ": "_"})
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from udlite.errors import UsageError
-from udlite.pipeline import Pipeline, load
+from udlite.pipeline.stages import Pipeline, load
 from udlite.udpipe.request import NONE, parse_options, whole_number
 
 # For each part, the options that have a counterpart. The rest tune networks that udlite lacks.

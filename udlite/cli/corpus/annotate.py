@@ -11,8 +11,8 @@ from udlite.cli import streams
 from udlite.cli.annotate import add_model_options, all_cores
 from udlite.cli.corpus import shared
 from udlite.cli.progress import Progress, duration
-from udlite.optional import require
-from udlite.options import STAGES, Options
+from udlite.optional import import_optional
+from udlite.pipeline.options import STAGES, Options
 
 logger = logging.getLogger("udlite")
 
@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
     from udlite.corpus.annotation import Recipe, annotate_locally, digest, plan
 
     if args.scheduler:
-        require("distributed", "--scheduler", "'dask[distributed]'")
+        import_optional("distributed", "--scheduler", "'dask[distributed]'")
     options = Options(args.stage, args.beam, args.joint, args.ranges, args.confidence)
     nlp = udlite.load(args.model, lexicon=args.lexicon)
     model_files = [model_path(args.model), *filter(None, [args.lexicon])]

@@ -24,9 +24,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from udlite.corpus.rewriting import Rewriter
-    from udlite.corpus.trees import sift
     from udlite.document.batch import Batch
     from udlite.document.table import join_tables
+    from udlite.document.trees import sift
     from udlite.document.writer import write_conllu
 
     jobs = _plan(args)

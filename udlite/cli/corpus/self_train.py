@@ -49,13 +49,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from udlite.bundle import write_model
     from udlite.corpus.self_training import AFTER, self_train
     from udlite.corpus.silver import FATES
     from udlite.corpus.treebanks import files_of
     from udlite.document.batch import Batch
     from udlite.formats.conllu import with_unique_ids, write
-    from udlite.settings import Settings
+    from udlite.store.file import write_model
+    from udlite.training.settings import Settings
 
     if malformed := [change for change in args.set if "=" not in change]:
         raise UsageError(f"--set takes NAME=VALUE, not {malformed[0]!r}")

@@ -16,7 +16,7 @@ from udlite.cli.corpus import shared
 from udlite.cli.progress import Progress
 from udlite.corpus.settings import LOSSES, METHODS, UNITS, VectorSettings
 from udlite.errors import UsageError
-from udlite.options import Options
+from udlite.pipeline.options import Options
 
 if TYPE_CHECKING:
     from udlite.document.table import Table

@@ -1,0 +1,81 @@
+"""Work on whole sentences: which are trees, notes on them, and keeping only some."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, pairwise
+
+import numpy as np
+
+from udlite.document.table import NO_HEAD, Table
+from udlite.kernels.arrays import Array, Bools, Ints, owners
+from udlite.text.strings import Strings
+
+_NEWDOC = re.compile(r"^# *newdoc\b.*\n", re.MULTILINE)
+_NEWPAR = re.compile(r"^# *newpar\b.*\n", re.MULTILINE)
+
+
+def per_sentence(table: Table, counts: Array) -> Ints:
+    """The sum of a number per word."""
+    return np.bincount(owners(table.bounds), counts, table.n_sentences).astype(np.int64)
+
+
+def are_trees(table: Table) -> Bools:
+    """Which sentences have one root that every word leads to."""
+    ancestors = np.append(table.parents(), -1)
+    for _ in range(int(table.lengths.max(initial=0)).bit_length()):  # twice as high each time
+        ancestors = ancestors[ancestors]
+    astray = (ancestors[:-1] >= 0) | (table.head == NO_HEAD)
+    return (per_sentence(table, astray) == 0) & (per_sentence(table, table.head == 0) == 1)
+
+
+def with_notes(table: Table, name: str, notes: Mapping[int, str]) -> Table:
+    """Give these sentences the comment `# name = note`, and take it from all others."""
+    comments = table.comments.tolist()
+    stale = re.compile(rf"^# {name} = .*\n", re.MULTILINE)
+    comments = [stale.sub("", lines) if name in lines else lines for lines in comments]
+    for sentence, note in notes.items():
+        comments[sentence] += f"# {name} = {' '.join(note.split())}\n"
+    return table._replace(comments=Strings.of(comments))
+
+
+def sift(batches: Iterable[tuple[Table, Bools]]) -> Iterator[Table]:
+    """The chosen sentences of each table, still in their documents and paragraphs."""
+    newdoc = newpar = ""
+    filled = (batch for batch in batches if batch[0].n_sentences)
+    for batch, following in pairwise(chain(filled, [None])):
+        assert batch is not None
+        table, chosen = batch
+        before_gap = chosen & ~np.append(chosen[1:], following is None or following[1][0])
+        comments = table.comments.tolist()
+        for sentence, is_chosen in enumerate(chosen.tolist()):
+            lines = comments[sentence]
+            if is_chosen and not (newdoc or newpar):
+                continue
+            if opening := _NEWDOC.search(lines):
+                newdoc, newpar = opening[0], ""
+            if opening := _NEWPAR.search(lines):
+                newpar = opening[0]
+            if is_chosen:
+                comments[sentence] = newdoc + newpar + _NEWDOC.sub("", _NEWPAR.sub("", lines))
+                newdoc = newpar = ""
+        table = _end_with_space(table, before_gap.nonzero()[0])
+        yield table._replace(comments=Strings.of(comments)).select(chosen.nonzero()[0])
+
+
+def without_attribute(misc: str, prefix: str) -> str:
+    return "|".join(item for item in misc.split("|") if not item.startswith(prefix)) or "_"
+
+
+def _end_with_space(table: Table, sentences: Ints) -> Table:
+    """These sentences no longer touch the next one, which may now open a paragraph."""
+    extras = table.extras
+    closing = extras.after + extras.covers == table.lengths[extras.sentence]
+    ranges = (closing & (extras.covers > 0) & np.isin(extras.sentence, sentences)).nonzero()[0]
+    rows = (line.rpartition("\t") for line in extras.lines.take(ranges).tolist())
+    lines = Strings.of(f"{row[0]}\t{without_attribute(row[2], 'SpaceAfter=No')}" for row in rows)
+    last = table.bounds[sentences + 1] - 1
+    misc = (without_attribute(cell, "SpaceAfter=No") for cell in table.misc.take(last).tolist())
+    return table._replace(
+        misc=table.misc.replace(last, Strings.of(misc)),
+        extras=extras._replace(lines=extras.lines.replace(ranges, lines)),
+    )

@@ -1,0 +1,1 @@
+"""What compiled loops are made of: their decorators, arrays and vectors."""

@@ -1,0 +1,1 @@
+"""Running a model over texts, documents and streams."""
