@@ -6,6 +6,7 @@ from udlite import Document, UsageError
 from udlite.corpus import Change, Refuse, load_rules, rule
 from udlite.corpus.rewriting import Counts, Rewriter
 from udlite.document.trees import are_trees
+from udlite.text.strings import Strings
 
 SENTENCE = "Otters/NOUN/2/nsubj eat/VERB/0/root fish/NOUN/2/obj"
 
@@ -151,3 +152,14 @@ def test_the_conversion_example(trees):
 )
 def test_the_corrections(trees, wrong, expected):
     assert arcs(rewrite(trees(wrong), *load_rules("corrections"))) == expected
+
+
+def test_a_moved_word_takes_the_enhanced_graph_with_it(trees):
+    table = trees(SENTENCE).table
+    table = table._replace(deps=Strings.repeat("0:root", table.n_words))
+
+    @rule(deprel="obj")
+    def move(word):
+        return Change(word, head=1)
+
+    assert Rewriter([move])(table).table.deps.is_blank().all()

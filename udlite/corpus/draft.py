@@ -9,8 +9,8 @@ import numpy as np
 
 from udlite.corpus.rules import Change
 from udlite.document.cells import Cells
+from udlite.document.changes import clear_stale
 from udlite.document.table import Table
-from udlite.document.trees import without_attribute
 from udlite.document.views import Word
 from udlite.text.strings import Strings
 
@@ -97,14 +97,12 @@ class Draft(Cells):
         head = table.head.copy()
         head[moved] = [self.get(row, "head") for row in moved]
         cells = {column: [self.get(row, column) or "_" for row in rows[column]] for column in rows}
-        rows["misc"] = moved  # the confidence was in the old head
-        cells["misc"] = [without_attribute(self.misc[row], "Confidence=") for row in moved]
         columns = {
             column: getattr(table, column).replace(np.array(rows[column]), Strings.of(values))
             for column, values in cells.items()
             if values
         }
-        return table._replace(head=head, confidence=None if moved else table.confidence, **columns)
+        return clear_stale(table, table._replace(head=head, **columns))
 
 
 def _cell(column: str, value: Any, n_words: int) -> Any:

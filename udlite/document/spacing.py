@@ -16,7 +16,6 @@ _ESCAPE = re.compile(r"\\([strnp\\]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|U000[0-9a-
 def attributes(cell: str) -> dict[str, str]:
     """A FEATS or MISC cell as a mapping."""
     cell = cell.rstrip(" ")  # some editors leave a space at the end of a line
-    cell = cell.rstrip(" ")  # editors leave spaces at the end of a line
     if cell == "_":
         return {}
     return {name: value for name, _, value in (item.partition("=") for item in cell.split("|"))}
@@ -25,11 +24,15 @@ def attributes(cell: str) -> dict[str, str]:
 def with_attribute(misc: Strings, name: str, values: Strings) -> Strings:
     """MISC cells that end with name=value, in place of any earlier one."""
     if f"{name}=".encode() in misc.data.tobytes():
-        earlier = re.compile(rf"^{name}=[^|\n]*\|?|\|{name}=[^|\n]*", re.MULTILINE)
-        misc = Strings.from_lines(earlier.sub("", misc.lines()))
+        misc = without_attribute(misc, name)
     is_used = ~misc.is_blank() & (misc.lengths > 0)
     kept = Strings(misc.data, misc.spans * is_used[:, None])
     return paste(kept, Strings.of(["", "|"]).take(is_used), f"{name}=", values)
+
+
+def without_attribute(misc: Strings, name: str) -> Strings:
+    marks = re.compile(rf"^(?:{name}=[^|\n]*\|?)+|\|{name}=[^|\n]*", re.MULTILINE)
+    return Strings.from_lines(re.sub(r"(?m)^\n", "_\n", marks.sub("", misc.lines())))
 
 
 def unescape(value: str) -> str:
