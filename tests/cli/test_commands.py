@@ -53,6 +53,34 @@ def test_formats_and_compression_go_by_extension(cli, tmp_path):
     assert gzip.decompress((tmp_path / "b.horizontal.gz").read_bytes()) == b"Go\n"
 
 
+def test_convert_takes_folders_and_keeps_their_trees(cli, tmp_path):
+    (tmp_path / "gold/more").mkdir(parents=True)
+    (tmp_path / "gold/README.md").write_text("A treebank.")
+    (tmp_path / "gold/a.conllu").write_text(conllu("1 Go _ _ _ _ 0 mine"))
+    (tmp_path / "gold/more/a.conllu").write_text(conllu("1 On _ _ _ _ 0 mine"))
+    status, out, err = cli("convert", "gold/", "--to", "vrt")
+    assert (status, out.count("\t0\tmine\n"), "README.md" in err) == (0, 2, True)
+    assert cli("convert", "gold", "--to", "lines", "-o", "new/").status == 0
+    assert (tmp_path / "new/a.lines").read_text() == "Go\n"
+    assert (tmp_path / "new/more/a.lines").read_text() == "On\n"
+
+
+def test_a_name_made_from_an_input_replaces_only_what_udlite_wrote(cli, tmp_path):
+    command, output = ("convert", "a.horizontal", "-o", "out/{}.lines"), tmp_path / "out/a.lines"
+    for text in "Go\n", "On\n":
+        (tmp_path / "a.horizontal").write_text(text)
+        assert (cli(*command).status, output.read_text()) == (0, text)
+    output.write_text("Up\n")
+    assert ("--force" in cli(*command).err, output.read_text()) == (True, "Up\n")
+    assert (cli(*command, "--force").status, output.read_text()) == (0, "On\n")
+
+
+def test_output_is_utf8_in_any_locale():
+    env = os.environ | {"PYTHONIOENCODING": "ascii"}
+    run = subprocess.run([*UDLITE, "models", "cs"], env=env, capture_output=True, check=True)
+    assert "Hladká" in run.stdout.decode()
+
+
 def test_several_inputs_share_an_output(cli, tmp_path):
     (tmp_path / "a.horizontal").write_text("Stop\n")
     (tmp_path / "b.conllu").write_text(conllu("# newdoc\n# sent_id = 1\n1 Go"))
@@ -66,9 +94,27 @@ def test_several_inputs_share_an_output(cli, tmp_path):
     ("args", "message"),
     [
         ("convert missing.txt", "missing.txt: No such file"),
-        ("convert sub", "sub is a folder"),
+        ("parse sub", "sub is a folder"),
         ("convert a.conllu -o nowhere/b.csv", "nowhere/b.csv: No such file"),
-        ("convert a.conllu -o sub", "sub: "),
+        ("convert a.conllu -o sub", "sub/a.conllu exists, and no receipt"),
+        ("convert a.conllu -o sub/{}.conllu --force", "sub/a.conllu exists, and no receipt"),
+        ("udpipe none a.conllu --outfile sub/{}.conllu", "sub/a.conllu exists, and no receipt"),
+        ("convert -o new/", "standard input has none"),
+        ("convert a.conllu -o {}/", "names no file"),
+        ("convert a.conllu -o loop", "loop: Too many levels"),
+        ("corpus annotate a.conllu -o loop", "loop.*Too many levels"),
+        *(
+            (f"convert a.conllu -o t.{end}", f"writes no .{end.split('.')[0].lower()} files")
+            for end in ("png", "svg", "XLSX", "parquet", "pdf", "zip", "tar.gz", "xml", "udlite")
+        ),
+        ("convert a.conllu --to csv -o book.xlsx", "writes no .xlsx"),
+        ("corpus rewrite a.conllu --rules corrections --review old.csv", "would hold CoNLL-U"),
+        ("udpipe --train a.conllu sub/a.conllu", "no name for a model"),
+        ("train -o a.conllu sub/a.conllu", "no name for a model"),
+        ("train a.conllu -o book.xlsx", "book.xlsx is not a udlite model"),
+        ("corpus self-train a.conllu --gold sub -o book.xlsx", "not a udlite model"),
+        ("train a.conllu", "a.udlite already exists"),
+        ("train a.conllu -o new/", "names a folder"),
         ("convert a.conllu -o sub/../a.conllu", "also an input"),
         ("convert a.conllu -o {}.conllu", "also an input"),
         ("convert a.conllu sub/a.conllu -o {}.csv", "would both go to a.csv"),
@@ -89,9 +135,10 @@ def test_several_inputs_share_an_output(cli, tmp_path):
 )
 def test_a_mistake_gets_one_line_and_changes_no_file(cli, tmp_path, args, message):
     (tmp_path / "sub").mkdir()
-    for name in "a.conllu", "sub/a.conllu", "old.csv", "book.xlsx":
+    for name in "a.conllu", "sub/a.conllu", "old.csv", "book.xlsx", "a.udlite":
         (tmp_path / name).write_text(conllu("1 Go"))
     (tmp_path / "bad.conllu").write_text(conllu("1 Go\n3 on"))
+    (tmp_path / "loop").symlink_to("loop")
     (tmp_path / "latin.txt").write_bytes(b"The cr\xe8me")
 
     def files():
@@ -114,6 +161,16 @@ def test_redirections_cannot_overwrite_an_input(tmp_path):
             with process:
                 assert "also an input" in complaints(process)[0]
     assert path.read_text() == conllu("1 Go")
+
+
+@posix
+def test_redirected_output_is_added_to(tmp_path):
+    (tmp_path / "a.conllu").write_text(conllu("1 Go"))
+    (tmp_path / "all").write_text("old\n")
+    with open(tmp_path / "all", "ab") as adding:
+        command = [*UDLITE, "convert", tmp_path / "a.conllu", "-o", "/dev/stdout"]
+        subprocess.run(command, stdout=adding, check=True)
+    assert (tmp_path / "all").read_text() == "old\n" + conllu("1 Go")
 
 
 @posix
@@ -162,4 +219,4 @@ def test_progress_shows_on_a_terminal_only(tmp_path, monkeypatch, capsys, is_ter
     (tmp_path / "a.conllu").write_text(TWO_SENTENCES)
     assert main(["convert", str(tmp_path / "a.conllu"), "-o", str(tmp_path / "b.conllu")]) == 0
     shown = capsys.readouterr().err
-    assert bool(re.search(r"9 words, .*100%, 0:00 left\r\x1b\[K$", shown)) == is_terminal
+    assert bool(re.search(r"9 words, .*100%.* 00:00 left\r +\r$", shown)) == is_terminal

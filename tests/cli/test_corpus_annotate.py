@@ -60,16 +60,16 @@ def test_short_texts_that_share_a_batch_come_out_as_alone(cli, format):
 
 
 def test_only_what_changed_is_redone(cli):
-    write({f"in/{name}.txt": TEXT for name in "abc"})
+    write({f"in/{name}.txt": TEXT.format(name) for name in "abc"})
 
     def redone(*options):
         return int(cli(*ANNOTATE, "in", "-o", "out", *options).err.split()[1])
 
     assert [redone(), redone("-j", 3)] == [3, 0]
-    write({"in/a.txt": TEXT.replace("swim", "dive"), "in/b.txt": TEXT})
+    write({"in/a.txt": TEXT.replace("swim", "dive"), "in/b.txt": TEXT.format("b")})
     assert redone() == 1
     Path("out/b.conllu").unlink()
-    Path("out/c.conllu").write_text("cut")
+    Path("out/c.conllu").unlink()
     assert [redone(), redone("--ranges"), redone("--ranges"), redone()] == [2, 3, 0, 3]
     Pipeline(udlite.load("en").model, {"name": "other"}).save("other.udlite")
     assert redone("-m", "other.udlite") == 3
@@ -136,8 +136,8 @@ def test_a_killed_run_ends_with_the_same_bytes(cli, finished):
         wait_until(is_midway)
     assert outputs("out").items() <= finished.items()
     assert len(outputs("out")) < 16
-    left = 16 - sum(name in finished for name in contents("out") if name.startswith("."))
-    assert int(cli(*ANNOTATE, "in", "-o", "out").err.split()[1]) in (left, left + 1)
+    left = 16 - len(outputs("out"))
+    assert int(cli(*ANNOTATE, "in", "-o", "out").err.split()[1]) == left
     assert contents("out") == finished
 
 

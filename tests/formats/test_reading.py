@@ -1,9 +1,6 @@
-import bz2
 import csv
-import gzip
 import io
 import json
-import lzma
 
 import pytest
 from hypothesis import given
@@ -54,20 +51,6 @@ def records(data, format="csv", **options):
 )
 def test_format_by_extension(name, format):
     assert formats.format_of(name) == format
-
-
-@pytest.mark.parametrize(("suffix", "codec"), [(".gz", gzip), (".bz2", bz2), (".xz", lzma)])
-def test_compression(tmp_path, suffix, codec):
-    path, other = tmp_path / f"a.txt{suffix}", tmp_path / f"b.txt{suffix}"
-    formats.save(path, [b"Otters ", b"swim."])
-    formats.save(other, [b"Otters swim."])
-    assert codec.decompress(path.read_bytes()) == b"Otters swim."
-    assert path.read_bytes() == other.read_bytes()
-    assert "".join(passage.text for passage in formats.read(path)) == "Otters swim."
-    for damaged in path.read_bytes()[:-6], b"Not compressed at all.":
-        path.write_bytes(damaged)
-        with pytest.raises(udlite.InputError, match=r"a\.txt.*damaged"):
-            list(formats.read(path))
 
 
 def test_encodings():

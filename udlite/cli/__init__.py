@@ -5,6 +5,7 @@ is imported only when chosen, and leaves heavy imports to `run`, so that help ap
 """
 
 import argparse
+import io
 import logging
 import os
 import signal
@@ -42,6 +43,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # all output is UTF-8, whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     handler = MessageHandler()
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)

@@ -5,7 +5,7 @@ import logging
 import os
 
 import udlite
-from udlite.cli import streams
+from udlite.cli import outputs, streams
 from udlite.pipeline.options import Options
 
 
@@ -45,7 +45,8 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     options = Options(args.command, args.beam, args.joint, args.ranges, args.confidence)
-    jobs = streams.plan(args.files, args.output, also_read=(args.model, args.lexicon))
+    also_read = args.model, args.lexicon
+    jobs = outputs.plan(args.files, args.output, also_read, args.output_format, args.force)
     if not args.output_format and streams.output_format(args, jobs[0]) == "text":
         logging.getLogger("udlite").warning(
             "by its extension, %s gets plain text; add --to conllu for the annotation", args.output

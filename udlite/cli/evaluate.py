@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import udlite
 from udlite import formats
-from udlite.cli import streams
+from udlite.cli import outputs, streams
 from udlite.cli.annotate import positive
 from udlite.cli.tables import tabulate
 from udlite.errors import InputError, UsageError
@@ -74,7 +74,7 @@ def run(args: argparse.Namespace) -> None:
         lines = list(_side_by_side(result))
     if args.json:
         lines = [json.dumps(result, indent=2, default=lambda score: score.to_dict())]
-    streams.deliver(streams.STANDARD, ["".join(f"{line}\n" for line in lines).encode()])
+    outputs.write_standard(["".join(f"{line}\n" for line in lines).encode()])
 
 
 def _read(path: str, encoding: str) -> Table:
@@ -83,7 +83,7 @@ def _read(path: str, encoding: str) -> Table:
     items = formats.read(streams.input_file(path), "conllu", encoding=encoding)
     tables = [item for item in items if isinstance(item, Table)]
     if not tables:
-        raise InputError(f"{'standard input' if path == streams.STANDARD else path} is empty")
+        raise InputError(f"{'standard input' if path == outputs.STANDARD else path} is empty")
     return join_tables(tables)
 
 

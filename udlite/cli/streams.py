@@ -5,40 +5,43 @@ from __future__ import annotations
 import argparse
 import errno
 import os
-import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO
 
 from udlite import formats
+from udlite.cli.outputs import STANDARD, Job, deliver, plan
 from udlite.cli.progress import Progress
 from udlite.errors import UsageError
+from udlite.files import STANDARD_OUTPUT, file_identity
+from udlite.formats.folders import document_id, find_files
 
 if TYPE_CHECKING:
     from udlite.document.batch import Batch
 
-STANDARD = "-"  # standard input or output
+FORCE = "replace an earlier output even if it was edited, or made from another input"
 Process = Callable[[Iterator[formats.Item], str], Iterable["Batch"]]  # also given the output format
-
-
-class Job(NamedTuple):
-    inputs: Sequence[str]
-    output: str
 
 
 def add_file_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="*", metavar="FILE", help="default: standard input; may be .gz, .bz2, .xz")
-    add("-o", "--output", metavar="PATH", help="{} stands for each input's base name")
-    add(
-        "--to",
-        dest="output_format",
-        metavar="FORMAT",
-        choices=formats.WRITERS,
-        help=f"{', '.join(formats.WRITERS)}; default: by extension, or else conllu",
-    )
+    add("files", nargs="*", metavar="FILE", help="default: standard input; may be compressed")
+    add_output_options(parser)
     add_reading_options(parser)
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> None:
+    described = "a file, a folder/, or a name in which {} stands for each input's base name"
+    parser.add_argument("-o", "--output", metavar="PATH", help=described)
+    add_writing_options(parser, "by extension, or else conllu")
+
+
+def add_writing_options(parser: argparse.ArgumentParser, default_format: str) -> None:
+    add = parser.add_argument
+    names = f"{', '.join(formats.WRITERS)}; default: {default_format}"
+    add("--to", dest="output_format", metavar="FORMAT", choices=formats.WRITERS, help=names)
+    add("--force", action="store_true", help=FORCE)
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -55,42 +58,11 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--id-column", metavar="NAME", help="likewise; default: id, or else the row's number")
 
 
-def plan(
-    files: Sequence[str],
-    output: str | None,
-    also_read: Iterable[str | None] = (),
-    base_name: Callable[[str], str] = formats.base_name,
-) -> list[Job]:
-    """Pair inputs with outputs, and refuse before any work what would fail or lose data."""
-    files = files or [STANDARD]
-    for path in files:
-        if path != STANDARD and stat.S_ISDIR(os.stat(path).st_mode):
-            raise UsageError(f"{path} is a folder; name its files, or use 'udlite corpus annotate'")
-    if not output or "{}" not in output:
-        jobs = [Job(files, output or STANDARD)]
-    elif STANDARD in files:
-        raise UsageError("{} stands for an input's name, and standard input has none")
-    else:
-        jobs = [Job([path], output.replace("{}", base_name(path))) for path in files]
-
-    inputs = {_identity(path, 0) for path in (*files, *filter(None, also_read))}
-    writers: dict[str, Job] = {}
-    for job in jobs:
-        if (identity := _identity(job.output, 1)) and identity in inputs:
-            name = "standard output" if job.output == STANDARD else job.output
-            raise UsageError(f"{name} is also an input; choose another output path")
-        if (rival := writers.setdefault(os.path.realpath(job.output), job)) is not job:
-            raise UsageError(f"{rival.inputs[0]} and {job.inputs[0]} would both go to {job.output}")
-    return jobs
-
-
-def _identity(path: str, descriptor: int) -> tuple[int, int] | None:
-    """What tells an ordinary file from all others, whatever name or redirection leads to it."""
-    try:
-        status = os.stat(descriptor if path == STANDARD else path)
-    except OSError:
-        return None
-    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+def plan_folders(args: argparse.Namespace, also_read: Iterable[str | None] = ()) -> list[Job]:
+    """For the commands that take folders, and mostly of CoNLL-U."""
+    skip = None if args.output in args.files else args.output
+    files = find_files(args.files, skip, prefer=args.input_format or "conllu")
+    return plan(files, args.output, also_read, args.output_format, args.force, tops=args.files)
 
 
 def input_file(path: str) -> str | BinaryIO:
@@ -101,22 +73,8 @@ def input_file(path: str) -> str | BinaryIO:
     return sys.stdin.buffer
 
 
-def document_id(path: str) -> str:
-    """The path as typed, with a stand-in for any byte that is not UTF-8."""
-    return "stdin" if path == STANDARD else os.fsencode(path).decode(errors="replace")
-
-
-def deliver(output: str, chunks: Iterable[bytes]) -> None:
-    if output != STANDARD:
-        formats.save(output, chunks)
-        return
-    if sys.stdout is None:
-        raise OSError(errno.EBADF, "standard output is closed")
-    for chunk in chunks:
-        rest = memoryview(chunk)
-        while rest:  # unbuffered output may take only a part
-            rest = rest[sys.stdout.buffer.write(rest) :]
-        sys.stdout.buffer.flush()
+def input_id(path: str) -> str:
+    return "stdin" if path == STANDARD else document_id(path)
 
 
 def output_format(args: argparse.Namespace, job: Job) -> str:
@@ -131,29 +89,30 @@ def run_jobs(args: argparse.Namespace, jobs: Sequence[Job], process: Process) ->
         raise UsageError("only csv, tsv and jsonl have columns to choose; name one with --from")
 
     # A progress line would tangle with results, and with the next command of a pipe.
-    goes_to_file = jobs[0].output != STANDARD or _identity(STANDARD, 1) is not None
+    goes_to_file = jobs[0].output != STANDARD or file_identity(STANDARD_OUTPUT) is not None
     with Progress(goes_to_file and (bool(args.files) or not os.isatty(0))) as progress:
         meter = _Meter(progress, [path for job in jobs for path in job.inputs])
         for job in jobs:
             is_shared = len(job.inputs) > 1
-            items = chain.from_iterable(_read(args, path, is_shared, meter) for path in job.inputs)
             format = output_format(args, job)
+            is_named = is_shared or format in formats.NEED_IDS
+            items = chain.from_iterable(_read(args, path, is_named, meter) for path in job.inputs)
             batches = meter.count(process(items, format))
             batches = with_unique_ids(batches) if is_shared else batches
-            deliver(job.output, formats.write(batches, format))
+            deliver(job, formats.write(batches, format))
 
 
 def _read(
-    args: argparse.Namespace, path: str, is_shared: bool, meter: _Meter
+    args: argparse.Namespace, path: str, is_named: bool, meter: _Meter
 ) -> Iterator[formats.Item]:
-    if is_shared and not os.path.isfile(path):
+    if is_named and not os.path.isfile(path):
         yield None  # a pipe may keep us waiting, so answer the earlier files first
     yield from formats.read(
         input_file(path),
         args.input_format,
         encoding=args.encoding,
         advance=meter.advance,
-        id=document_id(path) if is_shared else None,
+        id=input_id(path) if is_named else None,
         text_column=args.text_column,
         id_column=args.id_column,
     )

@@ -6,9 +6,9 @@ import os
 from pathlib import Path
 from typing import Any
 
+from udlite.cli.outputs import model_file
 from udlite.cli.progress import Progress, duration
 from udlite.errors import UsageError
-from udlite.files import refuse_overwriting, replacing
 from udlite.training.settings import Settings, describe_settings
 
 logger = logging.getLogger("udlite")
@@ -38,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "-o",
         "--output",
         metavar="MODEL",
-        help="the model file (default: the treebank's name, here)",
+        help="the model file (default: the treebank's name, here, if no file has it)",
     )
     for name, description in FILES.items():
         add(f"--{name}", metavar="FILE", help=description)
@@ -65,6 +65,7 @@ def run(args: argparse.Namespace) -> None:
     from udlite.cli.tables import tabulate
     from udlite.store.file import write_model
     from udlite.training.run import train
+    from udlite.training.treebanks import files_of
     from udlite.training.tuning import cross_validate, search
 
     if malformed := [change for change in args.set if "=" not in change]:
@@ -80,8 +81,9 @@ def run(args: argparse.Namespace) -> None:
             print(*tabulate(["Metric", "Pooled", "Mean", "Deviation"], rows), sep="\n")
             return
         output = args.output or f"{Path(os.path.abspath(args.treebanks[0])).stem}.udlite"
-        refuse_overwriting(output, _inputs(args))
-        with replacing(output) as file:  # opened first, so that a bad path costs no training
+        inputs = [*args.treebanks, *files_of(args.treebanks), args.base]
+        inputs += (getattr(args, name) for name in FILES)
+        with model_file(output, inputs, is_default=not args.output) as file:
             if args.search is None:
                 nlp = train(*args.treebanks, **options)
             else:
@@ -92,11 +94,3 @@ def run(args: argparse.Namespace) -> None:
         logger.info(
             "dev scores %s", " ".join(f"{name} {value}," for name, value in scores.items())[:-1]
         )
-
-
-def _inputs(args: argparse.Namespace) -> list[Path]:
-    named = [
-        Path(p) for p in (*args.treebanks, args.base, *(getattr(args, name) for name in FILES)) if p
-    ]
-    inside = (file for path in named if path.is_dir() for file in path.iterdir())
-    return named + [file for file in inside if file.suffix != ".udlite"]

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, NoReturn
 
 import udlite
 from udlite import formats
-from udlite.cli import streams
+from udlite.cli import outputs, streams
 from udlite.cli.annotate import all_cores, positive
 from udlite.cli.progress import Progress
 from udlite.errors import UdliteError, UsageError
-from udlite.files import replacing
+from udlite.files import names_folder
 from udlite.formats.source import Source
 from udlite.udpipe.request import INPUTS, OUTPUTS, Request
 
@@ -53,6 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("input", f"{', '.join(INPUTS)}; default: conllu", metavar="FORMAT[=OPTIONS]")
     add("output", f"{', '.join(OUTPUTS)}; default: conllu", metavar="FORMAT[=OPTIONS]")
     add("outfile", "{} stands for each input's base name", metavar="PATH")
+    add("force", streams.FORCE, action="store_true")
     add("immediate", "accepted; udlite always streams", action="store_const", const=True)
     add("accuracy", "score the chosen stages against gold CoNLL-U", action="store_true")
     add("detokenize", "add SpaceAfter=No as the raw text suggests", action="store_true")
@@ -90,10 +91,14 @@ def _run(args: argparse.Namespace) -> None:
     if mode == "train":
         _train(args)
         return
-    jobs = streams.plan(args.files, args.outfile, [args.model], lambda path: Path(path).stem)
+    if args.outfile and names_folder(args.outfile):
+        raise UsageError(f"{args.outfile} is a folder; name its files, as with {{}}.conllu")
+    jobs = outputs.plan(
+        args.files, args.outfile, [args.model], args.output, args.force, lambda p: Path(p).stem
+    )
     process = _detokenizer(args) if mode == "detokenize" else _annotator(args)
     for job in jobs:
-        streams.deliver(job.output, chain.from_iterable(map(process, job.inputs)))
+        outputs.deliver(job, chain.from_iterable(map(process, job.inputs)))
 
 
 def _annotator(args: argparse.Namespace) -> Callable[[str], Iterable[bytes]]:
@@ -130,12 +135,12 @@ def _train(args: argparse.Namespace) -> None:
     arguments = training_arguments(args.tokenizer, args.tagger, args.parser, unused)
     _report(unused)
     files = [value for value in arguments.values() if isinstance(value, str)]
-    streams.plan(args.files, args.model, [*files, args.heldout])
     # UDPipe's files are parts of one treebank, of which none is the main one.
-    paths = args.files or [streams.STANDARD]
-    is_one_file = len(paths) == 1 and paths != [streams.STANDARD] and args.encoding == "utf-8"
+    paths = args.files or [outputs.STANDARD]
+    model_file = outputs.model_file(args.model, [*paths, *files, args.heldout])
+    is_one_file = len(paths) == 1 and paths != [outputs.STANDARD] and args.encoding == "utf-8"
     treebank = paths[0] if is_one_file else join_tables([_table(args, path) for path in paths])
-    with replacing(args.model) as file, Progress() as progress:
+    with model_file as file, Progress() as progress:
         nlp = udlite.train(
             treebank,
             dev=_table(args, args.heldout) if args.heldout else None,
@@ -146,7 +151,7 @@ def _train(args: argparse.Namespace) -> None:
 
 
 def _open(args: argparse.Namespace, path: str) -> Source:
-    id = None if path == streams.STANDARD else streams.document_id(path)
+    id = None if path == outputs.STANDARD else streams.input_id(path)
     source = formats.open_source(streams.input_file(path), args.encoding, id=id)
     return source._replace(chunks=_with_final_newline(source.chunks))
 

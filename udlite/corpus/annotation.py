@@ -1,63 +1,44 @@
-"""Many files to one output each, in a run that can be killed and taken up again.
+"""Many files to one output each, in a run that can be killed and taken up again."""
 
-An output moves into place when it is whole, and then gets a receipt that says what it was made
-from. Nothing else is recorded, so workers need nothing in common but the file system.
-"""
-
-import hashlib
 import json
-import os
-import shutil
+import stat
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import udlite
 from udlite import formats
-from udlite.corpus.folders import find_files, output_names
+from udlite.corpus.planning import Task
 from udlite.document.batch import Batch, Passage
 from udlite.errors import InputError, UdliteError, UsageError
-from udlite.files import PathLike
 from udlite.formats import Item
+from udlite.formats.folders import document_id
+from udlite.formats.receipts import Edited, Origin
 from udlite.pipeline.options import Options
 
 if TYPE_CHECKING:
     from udlite.pipeline.stages import Pipeline
 
-RECEIPTS = ".udlite"
 BYTES_PER_THREAD = 500_000  # a file with this much for every thread is shared among them
 GROUP_BYTES = 250_000
 FILE_COST = 1000  # in bytes, so that empty files fill a group too
-
-
-class Task(NamedTuple):
-    name: str  # as the user knows it
-    source: Path
-    output: Path
-    receipt: Path
-    size: int
-
-    @property
-    def workshop(self) -> Path:
-        """A folder for the unfinished output."""
-        return self.receipt.with_suffix(".part")
+FATES = ANNOTATED, UP_TO_DATE, KEPT, FAILED = "annotated", "up to date", "edited and kept", "failed"
 
 
 class Outcome(NamedTuple):
     task: Task
+    fate: str  # one of FATES
     words: int = 0
-    was_done: bool = False  # by an earlier run
-    error: str | None = None
+    message: str | None = None
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """All that an output depends on, apart from its input."""
+    """How each output is made from its input."""
 
     model: tuple[str, ...]  # digests of the model file and of any lexicon
     options: Options = field(default_factory=Options)
@@ -65,35 +46,15 @@ class Recipe:
     input_format: str | None = None
     reading: dict[str, Any] = field(default_factory=dict)  # for formats.read
     version: str = udlite.__version__
+    force: bool = False  # replace edited outputs; no result depends on it
+
+    def __str__(self) -> str:
+        return json.dumps({name: value for name, value in asdict(self).items() if name != "force"})
 
     def read(self, task: Task, advance: Callable[[int], object] | None = None) -> Iterator[Item]:
-        yield from formats.read(task.source, self.input_format, advance=advance, **self.reading)
-
-
-def digest(path: PathLike) -> str:
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def plan(
-    inputs: Sequence[PathLike], folder: PathLike, extension: str, also_read: Iterable[PathLike] = ()
-) -> list[Task]:
-    """A task for each file, the largest first, so that no worker is left alone with one."""
-    folder = Path(folder).resolve()
-    if any(Path(path).resolve() == folder for path in inputs):
-        raise UsageError(f"{folder} is also an input; choose another output folder")
-    files = find_files(inputs, skip=folder)
-    read = {os.path.realpath(path) for path in (*files, *also_read)}
-    tasks = []
-    for file, name in zip(files, output_names(inputs, files), strict=True):
-        output = folder / f"{name}{extension}"
-        if os.path.realpath(output) in read:
-            raise UsageError(f"{output} is also an input; choose another output folder")
-        key = hashlib.sha256(os.fsencode(f"{name}{extension}")).hexdigest()[:32]
-        size = os.path.getsize(file) if os.path.isfile(file) else 0
-        tasks.append(Task(file, Path(file).absolute(), output, folder / RECEIPTS / key, size))
-    (folder / RECEIPTS).mkdir(parents=True, exist_ok=True)
-    return sorted(tasks, key=lambda task: -task.size)
+        id = document_id(task.name) if self.output_format in formats.NEED_IDS else None
+        options = {"advance": advance, "id": id, **self.reading}
+        yield from formats.read(task.source, self.input_format, **options)
 
 
 def in_groups(tasks: Iterable[Task]) -> Iterator[list[Task]]:
@@ -119,58 +80,73 @@ def annotate_group(
 ) -> list[Outcome]:
     """Make the outputs that are not up to date. A bad file is an outcome like any other."""
     outcomes: list[Outcome] = []
-    due: dict[Task, dict[str, str]] = {}
+    due: dict[Task, Origin] = {}
     for task in tasks:
         with _attempt(task, outcomes):
-            if task.source.exists() and not task.source.is_file():
+            if not stat.S_ISREG(task.source.stat().st_mode):
                 raise InputError("not an ordinary file")
-            made_from = {"input": digest(task.source), "recipe": json.dumps(asdict(recipe))}
-            receipt = _read_receipt(task)
-            if receipt.get("made_from") == made_from:
-                outcomes.append(Outcome(task, receipt["words"], was_done=True))
+            origin = Origin.of(task.source, str(recipe))
+            if outcome := _done_before(task, origin, recipe.force):
+                outcomes.append(outcome)
             else:
-                due[task] = made_from
+                due[task] = origin
     ready = _annotate_together(nlp, recipe, due) if len(due) > 1 else {}
-    for task, made_from in due.items():
+    for task, origin in due.items():
         with _attempt(task, outcomes):
             items = recipe.read(task, advance)
             batches = ready.get(task) or nlp.stream(items, recipe.options, jobs)
-            outcomes.append(Outcome(task, _deliver(task, batches, recipe, made_from)))
+            outcomes.append(Outcome(task, ANNOTATED, _deliver(task, batches, recipe, origin)))
     return outcomes
+
+
+def _done_before(task: Task, origin: Origin, force: bool) -> Outcome | None:
+    try:
+        receipt = task.output.check(origin, force)
+    except Edited as edit:
+        receipt = task.output.receipt()
+        if receipt and receipt.origin.content == origin.content:
+            task.output.renew(receipt, receipt.origin._replace(source=origin.source))
+            return Outcome(task, KEPT, message=str(edit))
+        raise InputError(f"its text has changed, but {edit}") from None
+    if receipt is None or receipt.origin._replace(source=origin.source) != origin:
+        return None
+    task.output.renew(receipt, origin)
+    return Outcome(task, UP_TO_DATE, receipt.words)
 
 
 @contextmanager
 def _attempt(task: Task, outcomes: list[Outcome]) -> Iterator[None]:
     try:
-        yield
+        with task.output.workshop():
+            yield
     except UsageError:  # no other file would fare better
         raise
     except (UdliteError, OSError, MemoryError) as error:
-        outcomes.append(Outcome(task, error=_describe(error, task)))
-    finally:
-        shutil.rmtree(task.workshop, ignore_errors=True)  # and what a killed run left in it
+        outcomes.append(Outcome(task, FAILED, message=_describe(error, task)))
 
 
 def _annotate_together(
     nlp: "Pipeline", recipe: Recipe, tasks: Iterable[Task]
 ) -> dict[Task, list[Batch]]:
     """Short plain texts share batches, which is faster and changes no result."""
-    texts, ready = {}, {}
+    passages, ready = {}, {}
     for task in tasks:
+        if (recipe.input_format or formats.format_of(task.source)) not in (None, "text"):
+            continue
         with suppress(UdliteError, OSError):  # it fails again, and is reported, on its own
             match list(islice(recipe.read(task), 3)):
-                case [Passage(text, None, closes=False, lines=False), Passage("", closes=True)]:
-                    texts[task] = text
+                case [Passage(text, id, closes=False), Passage("", closes=True)]:
+                    passages[task] = Passage(text, id)
     with suppress(UdliteError):  # likewise
-        documents = nlp.pipe(texts.values(), **asdict(recipe.options))
-        for task, document in zip(texts, documents, strict=True):
+        documents = nlp.pipe((text for text, *_ in passages.values()), **asdict(recipe.options))
+        for task, document in zip(passages, documents, strict=True):
             table = document.table
-            ready[task] = [Batch(table, [Passage(texts[task])], (0, table.n_sentences))]
+            ready[task] = [Batch(table, [passages[task]], (0, table.n_sentences))]
     return ready
 
 
-def _deliver(task: Task, batches: Iterable[Batch], recipe: Recipe, made_from: Any) -> int:
-    """Write the output and then its receipt. Returns the number of words."""
+def _deliver(task: Task, batches: Iterable[Batch], recipe: Recipe, origin: Origin) -> int:
+    """Returns the number of words."""
     words = 0
 
     def counted() -> Iterator[Batch]:
@@ -179,33 +155,15 @@ def _deliver(task: Task, batches: Iterable[Batch], recipe: Recipe, made_from: An
             words += batch.table.n_words
             yield batch
 
-    task.workshop.mkdir(exist_ok=True)
-    draft = task.workshop / f"output{task.output.suffix}"
-    formats.save(draft, formats.write(counted(), recipe.output_format))
-    size = draft.stat().st_size
-    task.receipt.unlink(missing_ok=True)
-    task.output.parent.mkdir(parents=True, exist_ok=True)
-    os.replace(draft, task.output)
-    receipt = {"source": str(task.source), "made_from": made_from, "words": words, "size": size}
-    task.receipt.write_text(json.dumps(receipt))
+    draft = task.output.draft(formats.write(counted(), recipe.output_format))
+    task.output.deliver(draft, origin, words, recipe.force)
     return words
-
-
-def _read_receipt(task: Task) -> dict[str, Any]:
-    """Empty unless the output is as it was written."""
-    receipt: dict[str, Any] = {}
-    with suppress(FileNotFoundError, ValueError):  # a run may be killed while it writes one
-        receipt = json.loads(task.receipt.read_bytes()) if task.output.exists() else {}
-    owner = receipt.get("source", task.source)
-    if os.path.exists(owner) and not task.source.samefile(owner):
-        raise InputError(f"{task.output} was made from {owner}; delete it, or use another folder")
-    return receipt if receipt and receipt["size"] == task.output.stat().st_size else {}
 
 
 def _describe(error: Exception, task: Task) -> str:
     cause = str(error) or "out of memory"
     if isinstance(error, OSError) and error.strerror:
-        cause = f"{error.filename or task.output}: {error.strerror}"
+        cause = f"{error.filename or task.output.path}: {error.strerror}"
     if cause.startswith(str(task.source)):
         return task.name + cause.removeprefix(str(task.source))
     return cause if cause.startswith(task.name) else f"{task.name}: {cause}"

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 from distributed import Client, KilledWorker, Security, WorkerPlugin, get_worker
 from distributed.comm import connect
 
-from udlite.corpus.annotation import Outcome, Recipe, Task, annotate_group, completed, in_groups
+from udlite.corpus.annotation import FAILED, Outcome, Recipe, annotate_group, completed, in_groups
+from udlite.corpus.planning import Task
 from udlite.errors import UdliteError, UsageError
 
 if TYPE_CHECKING:
@@ -49,7 +50,8 @@ def annotate_on_cluster(
                     yield from future.result()
                 except KilledWorker:
                     for task in group:
-                        yield Outcome(task, error=f"{task.name}: each worker that took it died")
+                        cause = f"{task.name}: each worker that took it died"
+                        yield Outcome(task, FAILED, message=cause)
         except ImportError as error:
             raise UsageError(f"each worker needs this version of udlite ({error})") from None
         except (CancelledError, OSError):

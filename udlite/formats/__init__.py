@@ -10,12 +10,12 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
-from udlite.errors import InputError, UsageError
+from udlite.errors import UsageError
 from udlite.files import PathLike
-from udlite.formats.compression import save, uncompressed_name
+from udlite.formats.compression import save
+from udlite.formats.names import base_name, check_input_name, extension_of, format_of
 from udlite.formats.source import Source, decode, file_chunks, stream_chunks
 
 if TYPE_CHECKING:
@@ -51,31 +51,7 @@ WRITERS = {
     "tree": "tree.write",
     "html": "html.write",
 }
-_OTHER_EXTENSIONS = {
-    "txt": "text",
-    "conll": "conllu",
-    "json": "jsonl",
-    "ndjson": "jsonl",
-    "tab": "tsv",
-    "vert": "vrt",
-    "htm": "html",
-}
-_OFFICE_EXTENSIONS = (".doc", ".docx", ".ods", ".odt", ".pdf", ".xls", ".xlsx")
-
-
-def format_of(path: PathLike) -> str | None:
-    """The format that a file's extension names, looking past `.gz`, `.bz2` and `.xz`."""
-    extension = Path(uncompressed_name(path)).suffix[1:].lower()
-    return extension if extension in WRITERS else _OTHER_EXTENSIONS.get(extension)
-
-
-def extension_of(format: str) -> str:
-    return ".txt" if format == "text" else f".{format}"
-
-
-def base_name(path: PathLike) -> str:
-    """`news` for `corpus/news.txt.gz`."""
-    return Path(uncompressed_name(path)).stem
+NEED_IDS = ("vrt",)  # these name every document, so even a lone input gives its path
 
 
 def open_source(
@@ -99,10 +75,7 @@ def read(file: PathLike | BinaryIO, format: str | None = None, **options: Any) -
     """
     source = open_source(file, **options)
     if format is None:
-        if (suffix := Path(source.name).suffix.lower()) in _OFFICE_EXTENSIONS:
-            raise InputError(
-                f"{source.name}: udlite reads no {suffix} files; save it as CSV or text"
-            )
+        check_input_name(source.name)
         format = format_of(source.name)
         if format == "text" or format not in READERS:
             return _function("text.read_text_or_conllu")(source)

@@ -8,11 +8,11 @@ import select
 import stat
 import time
 from collections.abc import Callable, Iterable, Iterator
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, cast
 
 from udlite.errors import InputError, LimitError, UsageError
 from udlite.files import PathLike
-from udlite.formats.compression import DAMAGE, through_codec
+from udlite.formats.compression import decompressing
 from udlite.limits import MAX_RECORD_CHARACTERS
 
 CHUNK = 160_000  # bytes: about 30,000 words of prose
@@ -42,24 +42,19 @@ class Block(NamedTuple):
 
 
 def file_chunks(path: PathLike, advance: Callable[[int], object] | None) -> Iterator[bytes | None]:
-    with open(path, "rb") as file, through_codec(file, path, "rb") as plain:
+    with open(path, "rb") as file, decompressing(file, path) as plain:
         position = 0
-        try:
-            for chunk in stream_chunks(plain):
-                if advance and file.seekable():
-                    advance(file.tell() - position)
-                    position = file.tell()
-                yield chunk
-        except DAMAGE as error:
-            cause = error if plain is file else f"damaged, or not compressed that way ({error})"
-            raise InputError(f"{path}: {cause}") from None
+        for chunk in stream_chunks(plain):
+            if advance and file.seekable():
+                advance(file.tell() - position)
+                position = file.tell()
+            yield chunk
 
 
 def stream_chunks(stream: BinaryIO) -> Iterator[bytes | None]:
-    if isinstance(stream, io.BufferedReader) and not stat.S_ISREG(
-        os.fstat(stream.fileno()).st_mode
-    ):
-        return _pipe_chunks(stream)
+    is_file = isinstance(stream, io.BufferedReader) and isinstance(stream.raw, io.FileIO)
+    if is_file and not stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
+        return _pipe_chunks(cast(io.BufferedReader, stream))
     return iter(lambda: stream.read(CHUNK), b"")
 
 

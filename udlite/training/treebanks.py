@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +25,12 @@ class Treebank(NamedTuple):
     credit: dict[str, Any]  # for the model's card
 
 
+class Splits(NamedTuple):
+    train: list[Path]
+    dev: list[Path]
+    test: list[Path]  # trained on only if named one by one
+
+
 Data = PathLike | Document | Table | Treebank
 
 
@@ -36,7 +42,10 @@ def open_treebank(data: Data) -> Treebank:
         table = _checked(data.table if isinstance(data, Document) else data, "the document")
         return Treebank("a document", table, [], {})
     path = Path(data)
-    files, dev = split_files(path) if path.is_dir() else ([path], [])
+    files, dev, test = split_files(path) if path.is_dir() else ([path], [], [])
+    if not files:
+        others = f"; to train on another, name it: {min(dev + test)}" if dev or test else ""
+        raise InputError(f"{path} holds no CoNLL-U training file{others}")
     folder = (path if path.is_dir() else path.parent).resolve()
     credit = _credit(folder) if path.is_dir() or folder.name.startswith("UD_") else {}
     if match := re.match(r"([a-z]{2,3})_\w+-ud-", files[0].name):
@@ -45,18 +54,22 @@ def open_treebank(data: Data) -> Treebank:
     return Treebank(name, read_files(files), dev, credit)
 
 
-def split_files(folder: Path) -> tuple[list[Path], list[Path]]:
-    """A folder's training files and dev files. Test files are used only if named one by one."""
+def split_files(folder: Path) -> Splits:
+    """A folder's CoNLL-U files, by what their names say they are for."""
     files = sorted(path for path in folder.iterdir() if formats.format_of(path) == "conllu")
     dev, test = (
         [f for f in files if re.search(rf"(^|[-_.]){part}[-_.]", f.name)]
         for part in ("dev", "test")
     )
-    train = [file for file in files if file not in dev + test]
-    if not train:
-        others = f"; to train on another, name it: {files[0]}" if files else ""
-        raise InputError(f"{folder} holds no CoNLL-U training file{others}")
-    return train, dev
+    return Splits([file for file in files if file not in dev + test], dev, test)
+
+
+def files_of(treebanks: Iterable[Data], part: str = "") -> list[str]:
+    """The CoNLL-U files in those of these that are folders; with `dev` or `test`, only those."""
+    folders = [Path(p) for p in treebanks if isinstance(p, str | os.PathLike) and os.path.isdir(p)]
+    names = [part] if part else Splits._fields
+    splits = map(split_files, folders)
+    return [str(file) for split in splits for name in names for file in getattr(split, name)]
 
 
 def read_files(paths: Sequence[Path]) -> Table:

@@ -13,7 +13,7 @@ import numpy as np
 from udlite import formats
 from udlite.errors import InputError
 from udlite.files import PathLike
-from udlite.formats.compression import DAMAGE, through_codec
+from udlite.formats.compression import decompressing
 from udlite.formats.source import numbered_lines
 from udlite.kernels.arrays import Floats
 from udlite.text.unicode import compose
@@ -40,15 +40,13 @@ Row = tuple[bytes, Floats]
 def read_vectors(path: PathLike, limit: int = MAX_WORDS) -> tuple[list[str], Floats]:
     """The first words of a word2vec (text or binary), fastText `.vec` or GloVe file."""
     vectors: dict[str, Floats] = {}
-    with open(path, "rb") as file, through_codec(file, path, "rb") as plain:
+    with open(path, "rb") as file, decompressing(file, path) as plain:
         try:
             for word, vector in islice(_rows(plain), limit):
                 # word2vec cuts long words short, even inside a character.
                 vectors.setdefault(_as_form(word.decode(errors="replace")), vector)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
-        except DAMAGE as error:
-            raise InputError(f"{path}: damaged, or not compressed that way ({error})") from None
     if not vectors:
         raise InputError(f"{path}: there are no vectors")
     matrix = np.stack(list(vectors.values()))

@@ -11,6 +11,8 @@ from udlite.cli import streams
 from udlite.cli.annotate import add_model_options, all_cores
 from udlite.cli.corpus import shared
 from udlite.cli.progress import Progress, duration
+from udlite.formats.compression import CODECS
+from udlite.formats.receipts import digest
 from udlite.optional import import_optional
 from udlite.pipeline.options import STAGES, Options
 
@@ -19,10 +21,10 @@ logger = logging.getLogger("udlite")
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("inputs", nargs="+", metavar="IN", help="folders or files; files may be .gz, .bz2, .xz")
+    add("inputs", nargs="+", metavar="IN", help="folders or files; files may be compressed")
     add("-o", "--output", required=True, metavar="DIR", help="gets one file for each input")
-    shared.add_output_format(parser, "conllu")
-    add("--compress", choices=("gz", "bz2", "xz"), help="the outputs")
+    streams.add_writing_options(parser, "conllu")
+    add("--compress", choices=CODECS, help="the outputs")
     add("--stage", choices=STAGES, default=Options.stage, help="the last to run; default: parse")
     add(
         "--scheduler",
@@ -35,7 +37,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from udlite.catalog import model_path
-    from udlite.corpus.annotation import Recipe, annotate_locally, digest, plan
+    from udlite.corpus.annotation import ANNOTATED, FAILED, FATES, KEPT, Recipe, annotate_locally
+    from udlite.corpus.planning import audit, plan
 
     if args.scheduler:
         import_optional("distributed", "--scheduler", "'dask[distributed]'")
@@ -44,7 +47,9 @@ def run(args: argparse.Namespace) -> int:
     model_files = [model_path(args.model), *filter(None, [args.lexicon])]
     format = args.output_format or "conllu"
     model = tuple(map(digest, model_files))
-    recipe = Recipe(model, options, format, args.input_format, shared.reading(args))
+    recipe = Recipe(
+        model, options, format, args.input_format, shared.reading(args), force=args.force
+    )
     extension = formats.extension_of(format) + (f".{args.compress}" if args.compress else "")
     tasks = plan(args.inputs, args.output, extension, model_files)
 
@@ -64,20 +69,19 @@ def run(args: argparse.Namespace) -> int:
         else:
             outcomes = annotate_locally(nlp, recipe, tasks, args.jobs or all_cores(), advance)
         with closing(outcomes):
-            for task, words, was_done, error in outcomes:
-                tally["files"] += 1
+            for task, fate, words, message in outcomes:
+                tally.update(["files", fate])
                 tally["bytes begun"] = 0
-                if error or was_done:
-                    tally["failed" if error else "up to date"] += 1
-                    size -= task.size  # it says nothing of the time left
+                if fate == ANNOTATED:
+                    tally.update(words=words, bytes=task.size)
                 else:
-                    tally.update(annotated=1, words=words, bytes=task.size)
-                if error:
-                    logger.error("%s", error)
+                    size -= task.size  # it says nothing of the time left
+                if message:
+                    logger.warning("%s", message)
                 advance(0)
-    logger.info(
-        f"{tally['annotated']:,} annotated ({tally['words']:,} words in "
-        f"{duration(progress.seconds)}), {tally['up to date']:,} up to date, "
-        f"{tally['failed']:,} failed"
-    )
-    return 1 if tally["failed"] else 0
+    for doubt in audit(tasks, format):
+        logger.warning("%s", doubt)
+    counts = [f"{tally[fate]:,} {fate}" for fate in FATES if tally[fate] or fate != KEPT]
+    counts[0] += f" ({tally['words']:,} words in {duration(progress.seconds)})"
+    logger.info("%s", ", ".join(counts))
+    return 1 if tally[FAILED] else 0

@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> None:
     from udlite.corpus.treebanks import files_of, training_data
     from udlite.document.batch import Batch
 
-    jobs = shared.plan(args.files, args.output, [*args.gold, *files_of(args.gold)])
+    jobs = streams.plan_folders(args, [*args.gold, *files_of(args.gold)])
     checker, tally = Checker(training_data(args.gold), args.min_confidence), Tally()
 
     def process(items: Iterable[formats.Item], _: str) -> Iterator[Batch]:

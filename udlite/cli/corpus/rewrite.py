@@ -8,9 +8,11 @@ from dataclasses import astuple
 from udlite import formats
 from udlite.cli import streams
 from udlite.cli.corpus import shared
+from udlite.cli.outputs import Job
 from udlite.cli.tables import tabulate
 from udlite.corpus.rules import SHIPPED, load_rules
 from udlite.errors import UsageError
+from udlite.formats.compression import writing
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
 
     jobs = _plan(args)
     rewriter = Rewriter([rule for source in args.rules for rule in load_rules(source)])
-    with shared.writing(args.review) if args.review else nullcontext() as review:
+    with writing(args.review) if args.review else nullcontext() as review:
 
         def rewrite(items: Iterable[formats.Item]) -> Iterator[tuple]:
             tables: Iterable = shared.tables_of(items)
@@ -52,14 +54,12 @@ def run(args: argparse.Namespace) -> None:
     shared.report([*table, f"{summary} ({fate})" if refused else summary])
 
 
-def _plan(args: argparse.Namespace) -> list[streams.Job]:
+def _plan(args: argparse.Namespace) -> list[Job]:
     also_read = [*args.rules, args.gold]
-    jobs = shared.plan(args.files, args.output, also_read)
+    jobs = streams.plan_folders(args, also_read)
     if args.gold and len(jobs) > 1:
         raise UsageError("--gold goes with one output")
     if args.review:
         inputs = [path for job in jobs for path in job.inputs]
-        outputs = [job.output for job in jobs if job.output != streams.STANDARD]
-        shared.check_outputs(inputs, [args.review], also_read)
-        shared.check_outputs([], [*outputs, args.review], [])
+        shared.check_side_output(args.review, [job.output for job in jobs], inputs + also_read)
     return jobs

@@ -2,20 +2,20 @@
 
 import argparse
 import logging
-import os
 from contextlib import ExitStack
 from dataclasses import fields
 
 import udlite
-from udlite.cli import streams
+from udlite.cli import outputs, streams
 from udlite.cli.annotate import positive
 from udlite.cli.corpus import shared
 from udlite.cli.progress import Progress
 from udlite.cli.tables import tabulate
-from udlite.corpus.folders import find_files
 from udlite.corpus.settings import SilverSettings
 from udlite.errors import UsageError
-from udlite.files import replacing
+from udlite.files import is_stream
+from udlite.formats.compression import writing
+from udlite.formats.folders import find_files
 
 SHOWN = ("UPOS", "UFeats", "Lemmas", "UAS", "LAS", "MLAS", "BLEX")
 
@@ -63,15 +63,18 @@ def run(args: argparse.Namespace) -> None:
     lists = {name: vars(args)[name] for name in ("vectors", "classes", "dictionary")}
     files = find_files(args.files)
     gold = [*args.gold, *files_of(args.gold), args.dev, *args.test]
-    also_read = [*gold, *args.teacher, *lists.values()]
-    shared.check_outputs(files, [args.output, args.save_silver], also_read)
+    inputs = [*files, *gold, *args.teacher, *lists.values()]
+    model_file = outputs.model_file(args.output, inputs)
+    if args.save_silver:
+        shared.check_side_output(args.save_silver, [args.output], inputs)
     teachers = [udlite.load(teacher) for teacher in args.teacher]
-    for file in filter(os.path.isfile, files):  # a wrong encoding or column should cost no training
-        next(shared.read_items(args, [file]), None)
+    for file in files:  # a wrong name, encoding or column should cost no training
+        if file != outputs.STANDARD and not is_stream(file):
+            next(shared.read_items(args, [file]), None)
 
     with ExitStack() as stack:
-        output = stack.enter_context(replacing(args.output))
-        corpus = args.save_silver and stack.enter_context(shared.writing(args.save_silver))
+        output = stack.enter_context(model_file)
+        corpus = args.save_silver and stack.enter_context(writing(args.save_silver))
         progress = stack.enter_context(Progress())
         result = self_train(
             args.gold,

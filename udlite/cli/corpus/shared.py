@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any
 
 from udlite import formats
-from udlite.cli import streams
-from udlite.corpus.folders import find_files
+from udlite.cli import outputs, streams
 from udlite.errors import UsageError
-from udlite.files import replacing
-from udlite.formats.compression import through_codec
+from udlite.formats.names import check_output_name
 
 if TYPE_CHECKING:
     from udlite.document.table import Table
@@ -38,7 +34,7 @@ def reading(args: argparse.Namespace) -> dict[str, Any]:
 
 def read_items(args: argparse.Namespace, files: Sequence[str]) -> Iterator[formats.Item]:
     for path in files:
-        file, id = streams.input_file(path), streams.document_id(path)
+        file, id = streams.input_file(path), streams.input_id(path)
         yield from formats.read(file, args.input_format, id=id, **reading(args))
 
 
@@ -46,43 +42,19 @@ def add_tree_options(parser: argparse.ArgumentParser) -> None:
     """For the commands from parsed CoNLL-U to parsed CoNLL-U."""
     add = parser.add_argument
     add("files", nargs="*", metavar="IN", help="CoNLL-U files or folders; default: standard input")
-    add("-o", "--output", metavar="PATH", help="{} stands for each input's base name")
-    add_output_format(parser, "by extension, or else conllu")
+    streams.add_output_options(parser)
     add("--encoding", default="utf-8", metavar="NAME", help="of the input; default: utf-8")
     parser.set_defaults(input_format="conllu", text_column=None, id_column=None)
 
 
-def add_output_format(parser: argparse.ArgumentParser, default: str) -> None:
-    names = f"{', '.join(formats.WRITERS)}; default: {default}"
-    parser.add_argument(
-        "--to", dest="output_format", metavar="FORMAT", choices=formats.WRITERS, help=names
-    )
-
-
-def plan(
-    inputs: Sequence[str], output: str | None, also_read: Iterable[str | None]
-) -> list[streams.Job]:
-    return streams.plan(find_files(inputs), output, also_read)
-
-
-def check_outputs(
-    inputs: Sequence[str], outputs: Iterable[str | None], also_read: Sequence[str | None]
-) -> None:
-    """For outputs that are one named file each: none is an input, or another of them."""
-    paths = set()
-    for output in filter(None, outputs):
-        if output == streams.STANDARD or "{}" in output:
-            raise UsageError(f"expected the name of one output file, not {output!r}")
-        streams.plan(inputs, output, also_read)
-        if os.path.realpath(output) in paths:
-            raise UsageError(f"two outputs would both go to {output}")
-        paths.add(os.path.realpath(output))
-
-
-@contextmanager
-def writing(path: str) -> Iterator[BinaryIO]:
-    with replacing(path) as file, through_codec(file, path, "wb") as plain:
-        yield plain
+def check_side_output(path: str, others: Sequence[str], inputs: Sequence[str | None]) -> None:
+    """For a file of CoNLL-U that is written beside a command's `others`."""
+    if path == outputs.STANDARD or "{}" in path:
+        raise UsageError(f"expected the name of one output file, not {path!r}")
+    outputs.check_apart([*others, path], inputs)
+    check_output_name(path, is_format_given=False)
+    if formats.format_of(path) not in (None, "text", "conllu"):
+        raise UsageError(f"{path} would hold CoNLL-U; end its name with .conllu")
 
 
 def tables_of(items: Iterable[formats.Item]) -> Iterator[Table]:

@@ -10,12 +10,14 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 import udlite
-from udlite.cli import streams
+from udlite.cli import outputs, streams
 from udlite.cli.annotate import all_cores, positive
 from udlite.cli.corpus import shared
 from udlite.cli.progress import Progress
 from udlite.corpus.settings import LOSSES, METHODS, UNITS, VectorSettings
 from udlite.errors import UsageError
+from udlite.files import names_folder
+from udlite.formats.folders import find_files
 from udlite.pipeline.options import Options
 
 if TYPE_CHECKING:
@@ -46,9 +48,9 @@ def run(args: argparse.Namespace) -> None:
     from udlite.corpus.vectors import learn_vectors, write_vectors
 
     settings = VectorSettings(**{f.name: vars(args)[f.name] for f in fields(VectorSettings)})
-    if "{}" in (args.output or ""):
-        raise UsageError("all inputs make one file of vectors, so its name has no {}")
-    [job] = shared.plan(args.files, args.output, [args.model])
+    if args.output and ("{}" in args.output or names_folder(args.output)):
+        raise UsageError(f"all inputs make one file of vectors; name it, not {args.output}")
+    [job] = outputs.plan(find_files(args.files), args.output, [args.model])
     jobs = args.jobs or all_cores()
 
     def chunks() -> Iterator[bytes]:  # lazy, so that a bad output path is found before the work
@@ -62,11 +64,11 @@ def run(args: argparse.Namespace) -> None:
         yield from write_vectors(words, vectors)
         logging.getLogger("udlite").info(f"{len(words):,} vectors")
 
-    streams.deliver(job.output, chunks())
+    outputs.deliver(job, chunks())
 
 
 def _tables(
-    args: argparse.Namespace, job: streams.Job, jobs: int, progress: Progress
+    args: argparse.Namespace, job: outputs.Job, jobs: int, progress: Progress
 ) -> Iterator[Table]:
     """Given words and lemmas as they are. The model is loaded only if something lacks them."""
     from udlite.document.table import Table

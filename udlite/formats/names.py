@@ -1,0 +1,74 @@
+"""What a file's name says of its format."""
+
+from pathlib import Path
+
+from udlite.errors import InputError, UsageError
+from udlite.files import PathLike
+from udlite.formats.compression import uncompressed_name
+
+_EXTENSIONS = {
+    "text": "txt text",
+    "lines": "lines",
+    "conllu": "conllu conll conllup",
+    "horizontal": "horizontal",
+    "vertical": "vertical",
+    "jsonl": "jsonl json ndjson",
+    "csv": "csv",
+    "tsv": "tsv tab",
+    "vrt": "vrt vert",
+    "epe": "epe",
+    "matxin": "matxin",
+    "tree": "tree",
+    "html": "html htm",
+}
+_FORMATS = {f".{end}": format for format, ends in _EXTENSIONS.items() for end in ends.split()}
+
+# What udlite neither reads nor writes, by what to do with such an input.
+_BINARY_KINDS = {
+    "it is an archive, so unpack it first": "7z rar tar tbz tbz2 tgz txz tzst zip",
+    "decompress it first": "br lz lz4 lzma lzo sz z zstd",
+    "save it as CSV or text": "arrow avro db doc docx dta epub feather h5 numbers ods odt orc "
+    "pages parquet pdf pickle pkl ppt pptx rds rtf sav spacy sqlite xls xlsb xlsm xlsx",
+    "it is a picture": "bmp eps gif jpeg jpg png ps svg svgz tif tiff webp",
+    "it is a model, so name it with -m": "udlite",
+}
+_BINARY = {f".{end}": advice for advice, ends in _BINARY_KINDS.items() for end in ends.split()}
+# Formats that --to may suit, but that CoNLL-U, the default, does not.
+_OTHER_TEXT = ".dot .markdown .md .rst .srt .tei .tex .vtt .xhtml .xml .yaml .yml".split()
+
+
+def _extension(path: PathLike) -> str:
+    return Path(uncompressed_name(path)).suffix.lower()
+
+
+def format_of(path: PathLike) -> str | None:
+    """The format that a file's extension names, looking past any compression."""
+    return _FORMATS.get(_extension(path))
+
+
+def extension_of(format: str) -> str:
+    return f".{_EXTENSIONS[format].split()[0]}"
+
+
+def base_name(path: PathLike) -> str:
+    """`news` for `corpus/news.txt.gz`."""
+    return Path(uncompressed_name(path)).stem
+
+
+def check_input_name(path: PathLike) -> None:
+    extension = _extension(path)
+    if advice := _BINARY.get(extension):
+        raise InputError(f"{path}: udlite reads no {extension} files; {advice}")
+
+
+def check_output_name(path: PathLike, is_format_given: bool = True) -> None:
+    """Refuse a name that promises what udlite cannot write."""
+    extension = _extension(path)
+    if extension in _BINARY or (not is_format_given and extension in _OTHER_TEXT):
+        raise UsageError(f"{path}: udlite writes no {extension} files here; choose another name")
+
+
+def check_model_name(path: PathLike) -> None:
+    """Refuse to give a model the name of a text, a treebank or a compressed file."""
+    if format_of(path) or uncompressed_name(path) != Path(path).name:
+        raise UsageError(f"{path} is no name for a model; end it with .udlite")
