@@ -17,16 +17,20 @@ ROW_BITS = 24
 ROW_MASK = (1 << ROW_BITS) - 1
 
 
+# Model files depend on these. Signed overflow is undefined in kernels, so they are unsigned.
+_FIRST, _SECOND, _HALF = map(np.uint64, (0x2545F4914F6CDD1D, 0x5851F42D4C957F2D, 32))
+
+
 @helper
 def mix(key: Any, value: Any) -> Any:
-    """Fold a value into a key. Model files depend on these constants."""
-    mixed = (key * 0x2545F4914F6CDD1D ^ value) * 0x5851F42D4C957F2D
-    return mixed ^ (mixed >> 32 & 0xFFFFFFFF)
+    """Fold a value into a key."""
+    mixed = (np.uint64(key) * _FIRST ^ np.uint64(value)) * _SECOND
+    return np.int64(mixed ^ mixed >> _HALF)
 
 
-def mix_arrays(key: Any, value: Any) -> Ints:
-    """`mix` outside kernels; `key` is an array."""
-    return mix.py_func(key, value)  # type: ignore[attr-defined]
+def mix_arrays(keys: Ints, values: Ints | int) -> Ints:
+    """`mix` outside kernels."""
+    return mix.py_func(keys, np.asarray(values))  # type: ignore[attr-defined]
 
 
 class Index(NamedTuple):
