@@ -107,6 +107,28 @@ def test_ids_and_offsets_reach_tables_and_json(cli):
     ]
 
 
+def test_ranges_survive_conversion(cli):
+    def spans(table):
+        return [row.split("\t")[-2:] for row in table.splitlines()]
+
+    converted = cli("convert", "--to", "tsv", stdin=cli("tokenize", "--ranges", stdin=TEXT).out)
+    assert spans(converted.out) == spans(cli("tokenize", "--to", "tsv", stdin=TEXT).out)
+
+
+@pytest.mark.parametrize(("format", "gap"), [("horizontal", " "), ("vertical", "\n")])
+def test_given_words_with_control_characters_give_valid_output(cli, tmp_path, format, gap):
+    words = "a", "\x01", "b\x1bc", "\x7f\x9f", "\u200b", "\ufeff", "\xad", "\uffff", "d\0"
+    status, out, _ = cli("parse", "--from", format, stdin=gap.join(words))
+    assert status == 0
+    assert_valid(tmp_path, out)
+
+
+def test_every_document_in_vrt_has_an_id(cli, tmp_path):
+    (tmp_path / "a.txt").write_text("Go.")
+    assert cli("tokenize", "a.txt", "--to", "vrt").out.startswith('<doc id="a.txt">')
+    assert cli("tokenize", "--to", "vrt", stdin="Go.").out.startswith('<doc id="stdin">')
+
+
 def test_options_reach_the_pipeline(cli, tmp_path):
     (tmp_path / "words.tsv").write_text("Otters\tlutra\tNOUN\tNNS\t_\n")
     options = "--ranges", "--confidence", "--joint", "--lexicon", "words.tsv", "-j", "2"

@@ -114,6 +114,7 @@ def test_several_inputs_share_an_output(cli, tmp_path):
         ("train a.conllu -o book.xlsx", "book.xlsx is not a udlite model"),
         ("corpus self-train a.conllu --gold sub -o book.xlsx", "not a udlite model"),
         ("train a.conllu", "a.udlite already exists"),
+        ("train unseen.conllu", "no word with a visible character"),
         ("train a.conllu -o new/", "names a folder"),
         ("convert a.conllu -o sub/../a.conllu", "also an input"),
         ("convert a.conllu -o {}.conllu", "also an input"),
@@ -138,6 +139,7 @@ def test_a_mistake_gets_one_line_and_changes_no_file(cli, tmp_path, args, messag
     for name in "a.conllu", "sub/a.conllu", "old.csv", "book.xlsx", "a.udlite":
         (tmp_path / name).write_text(conllu("1 Go"))
     (tmp_path / "bad.conllu").write_text(conllu("1 Go\n3 on"))
+    (tmp_path / "unseen.conllu").write_text(conllu("1 \u200b _ X _ _ 0 root"), "utf-8")
     (tmp_path / "loop").symlink_to("loop")
     (tmp_path / "latin.txt").write_bytes(b"The cr\xe8me")
 

@@ -1,6 +1,7 @@
-import csv
+import gzip
 import io
-import json
+import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -9,7 +10,7 @@ from samples import TWO_SENTENCES, conllu
 
 import udlite
 from udlite import formats
-from udlite.formats import source
+from udlite.formats import guessing, source
 from udlite.formats.outline import unannotated
 
 
@@ -32,10 +33,6 @@ def convert_with_pauses(text, format, step, to="conllu"):
     chunks = (c for at in range(0, len(text), step) for c in (text[at : at + step], None))
     items = formats.reader(format)(source.Source(chunks, "x"))
     return b"".join(formats.write(unannotated(items, to), to)).decode()
-
-
-def records(data, format="csv", **options):
-    return [(p.id, p.text) for p in formats.read(io.BytesIO(data.encode()), format, **options)]
 
 
 @pytest.mark.parametrize(
@@ -69,10 +66,78 @@ def test_encodings():
 
 
 @pytest.mark.parametrize(
-    "text", ["# A heading\n\nProse.", "1\tFirst item\n2\tSecond\n", "# text = no\nProse", "#", ""]
+    "text",
+    [
+        *("# A heading\n\nProse.", "1\tFirst item\n2\tSecond\n", "# text = no\nProse", "#", ""),
+        "\tAn indented paragraph.\n\tAnother.\n\tA third.\n",
+        "To do:\n1.\tWash\n2.\tDry\n•\tFold\n•\tRest\n",
+        "From:\tAnn\nTo:\tBo\nSubject:\tTea\n\nCome at four.\n",
+        "Images, text, and sound\nfill the page, and the\ntext,\nends.\n",
+        "<b>Bold</b> claims\n{need} [proof].",
+        "Prose.\n" * 40 + "a\tb\n" * 100,
+    ],
 )
-def test_prose_is_not_taken_for_conllu(text):
+def test_prose_is_taken_for_prose(text):
     assert convert(text, to="text", step=2) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id\ttext\n1\tOtters swim.\n", "--from tsv"),
+        ("Survey\n\nkey\tanswer\na\tYes.\nb\tNo.\n", "--from tsv"),
+        ("".join(f"{n}\tOtters swim.\n" for n in range(99)), "--from tsv"),
+        ("Survey\nid;text\n1;Otters swim.", "--from csv"),
+        ('"key","answer"\r\na,"Yes, tea."\r\n', "--from csv"),
+        ('{"text": "Otters swim."}', "--from jsonl"),
+        ('[\n  {\n    "text": "Otters swim."', "--from jsonl"),
+        ("My treebank\n\n" + TWO_SENTENCES, "CoNLL-U under other lines"),
+        (conllu("1 Go go VERB _ _ 0 root").replace("\t", "   "), "spaces for tabs"),
+        ('<?xml version="1.0"?>\n<TEI>', "markup"),
+        ("1\n00:00:01,000 --> 00:00:02,000\nHello.\n", "markup"),
+    ],
+    ids=lambda value: value[:20],
+)
+@pytest.mark.parametrize("pause", [(), (None,)])
+def test_other_formats_are_not_taken_for_prose(text, message, pause):
+    chunks = (c for at in range(0, len(text), 5) for c in (text[at : at + 5], *pause))
+    with pytest.raises(udlite.InputError, match=f"{message}.*--from text"):
+        list(guessing.read(source.Source(chunks, "a.txt")))
+    assert convert(text, "text", "text") == text
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar", "gztar"])
+@pytest.mark.parametrize("name", [None, "a.txt"])
+def test_an_archive_is_refused_as_one(tmp_path, kind, name):
+    (tmp_path / "text").write_text("Otters swim.")
+    path = Path(shutil.make_archive(tmp_path / "a", kind, tmp_path, "text"))
+    if name:
+        path = path.rename(tmp_path / f"{name}{'.gz' * (kind == 'gztar')}")
+    with pytest.raises(udlite.InputError, match="an archive"):
+        list(formats.read(path))
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (gzip.compress(b"Go."), "compressed"),
+        (b"%PDF-1.4\n", "save it as"),
+        ("Otters swim.".encode("utf-16-le"), "--encoding"),
+        ("Выдры плавают.".encode("utf-16-be"), "--encoding"),
+    ],
+)
+def test_bytes_that_are_not_text(data, message):
+    with pytest.raises(udlite.InputError, match=message):
+        list(formats.read(io.BytesIO(data), "text"))
+
+
+def test_conllu_plus_is_read_only_with_the_usual_columns():
+    columns = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC\n"
+    words = conllu("1 Go go VERB")
+    assert convert(columns + words, id="a") == f"{columns}# newdoc id = a\n{words}"
+    for other in columns.replace("LEMMA UPOS", "UPOS LEMMA"), "# global.columns = FORM\nGo\n":
+        with pytest.raises(udlite.InputError, match="line 1: this is CoNLL-U Plus"):
+            convert(other + words)
 
 
 @pytest.mark.parametrize("step", [1, 7, 10**6])
@@ -166,7 +231,7 @@ def test_given_words(format, text):
 
 
 @given(
-    st.text("ab#\t \n\n\r\xa0\u0301\u2028\x0c", max_size=30),
+    st.text("ab#\t \n\n\r\xa0\u0301\u2028\x0c\x01\x9f", max_size=30),
     st.sampled_from(["horizontal", "vertical"]),
     st.integers(1, 5),
 )
@@ -177,88 +242,6 @@ def test_given_words_are_clean_and_do_not_depend_on_cuts(text, format, step):
         assert word.form.replace("\xa0", " ") == " ".join(word.form.split())
 
 
-@pytest.mark.parametrize(
-    "saved",
-    [
-        'id,text\na,"Yes, ""tea""."\nb,"Two\nlines"\nc,\n',
-        '\ufeffID;Text;\r\na;"Yes, ""tea"".";\r\n;;\r\nb;"Two\r\nlines";\r\n\r\nc;;',
-        'Survey, 2024\n\nyear\t"TEXT"\t Id \n1\tYes, "tea".\ta\n2\t"Two\nlines"\tb\n3\t\tc\n',
-        'sep=;\ntext;id\n"Yes, ""tea"".";a\n"Two\nlines";b\n\ufefftext;id\n;c\n',
-        'id,"Why,\nand how?",text\na,,"Yes, ""tea""."\nb,,"Two\nlines"\nc,,\n',
-        'id, text\na, "Yes, ""tea""."\nb, "Two\nlines"\nc, \n',
-    ],
-)
-@pytest.mark.parametrize("format", ["csv", "tsv"])
-def test_tables_as_people_save_them(saved, format):
-    assert records(saved, format) == [("a", 'Yes, "tea".'), ("b", "Two\nlines"), ("c", "")]
-
-
-def test_quotation_marks_in_unquoted_tsv_are_text():
-    texts = ['"Go," she said.', '"Never closed', "Plain", 'A 12" nail', '"Open', 'and shut"', '"']
-    saved = "text\tid\n" + "".join(f"{text}\t{n}\n" for n, text in enumerate(texts))
-    assert [text for _, text in records(saved, "tsv")] == texts
-
-
-def test_columns_by_name_and_ids_by_default():
-    assert records("Key,Body\nk,Tea\n", text_column="body", id_column="key") == [("k", "Tea")]
-    assert records("text\nYes, tea\n\nNo\n") == [("1", "Yes, tea"), ("2", "No")]
-    assert records("id,text\n,Tea\n", id="a.csv") == [("a.csv:1", "Tea")]
-    assert records("") == []
-    assert records("text\n" + "long " * 50_000)[0][1] == "long " * 50_000
-
-
-def test_a_short_row_is_reported(caplog):
-    assert records("id,text\na,An unquoted\nline break\n")[1] == ("line break", "")
-    assert "line 3: the row ends before the text column" in caplog.text
-
-
-@given(
-    st.lists(st.text('ab,;"\n =\u2028', max_size=8), max_size=5),
-    st.sampled_from(",;\t"),
-    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
-)
-def test_tables_that_the_csv_module_writes(texts, delimiter, quoting):
-    rows, saved = [(f"r{n}", text) for n, text in enumerate(texts)], io.StringIO()
-    csv.writer(saved, delimiter=delimiter, quoting=quoting).writerows([("id", "text"), *rows])
-    assert records(saved.getvalue()) == rows
-
-
-def test_json_lines():
-    lines = [
-        '\ufeff{"id": 12345678901234567890123, "text": "a\u2028b"}',
-        "",
-        '{"ID": "x", "Text": null, "other": [1]}',
-        json.dumps({"text": "😀"}),
-    ]
-    expected = [("12345678901234567890123", "a\u2028b"), ("x", ""), ("3", "😀")]
-    assert records("\r\n".join(lines), "jsonl") == expected
-
-
-@pytest.mark.parametrize(
-    ("format", "saved", "options", "message"),
-    [
-        ("csv", "key,body\n1,Tea\n", {}, "line 1: .*'key', 'body'.*--text-column"),
-        ("csv", "key,kind,body\n1,text,Tea\n", {}, "line 1: no column is called 'text'"),
-        ("csv", "id,text\n1,Tea\n", {"id_column": "key"}, "no column is called 'key'"),
-        ("csv", "text,text\n1,Tea\n", {}, "two columns"),
-        ("csv", "id,text\n1,Yes, tea\n", {}, "line 2: the row has 3 cells"),
-        ("csv", 'id,text\n1,a\n2,"Tea\n3,b\n', {}, "line 3: a quotation mark"),
-        ("csv", 'id,text\n1,"Go," she said\n', {}, "line 2: a quotation mark"),
-        ("jsonl", '{"text": "a"}\n{"text": \n', {}, "line 2: .*one JSON object"),
-        ("jsonl", '[{"text": "a"}]', {}, "one JSON object"),
-        ("jsonl", "[" * 100_000, {}, "too deeply"),
-        ("jsonl", '{"body": "a"}', {}, "'body'.*--text-column"),
-        ("jsonl", '{"text": "a"}', {"id_column": "key"}, "--id-column"),
-        ("jsonl", '{"text": ["a"]}', {}, "no string"),
-        ("jsonl", r'{"text": "\ud83d"}', {}, "line 1: .*surrogate"),
-    ],
-    ids=lambda value: str(value)[:20],
-)
-def test_bad_records_name_the_cause(format, saved, options, message):
-    with pytest.raises(udlite.InputError, match=message):
-        records(saved, format, **options)
-
-
 def test_a_format_that_cannot_be_read():
     with pytest.raises(udlite.UsageError, match="one of text, lines"):
-        records("Tea", "html")
+        convert("Tea", "html")

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import unicodedata
 from xml.etree import ElementTree
 
@@ -31,7 +32,7 @@ TREEBANK = TWO_SENTENCES + conllu("""
 """)
 cells = st.text(
     st.characters(exclude_categories=["Cs"], exclude_characters="\t\r\n")
-    | st.sampled_from("<>&\"',;=+-@\\ _＝"),
+    | st.sampled_from("<>&\"',;=+-@\\ _＝\x1b\uffff"),
     min_size=1,
     max_size=6,
 )
@@ -86,8 +87,9 @@ def test_vrt():
     assert rows[3] == ["Otters", "otter", "NOUN", "NNS", "Number=Plur", "1", "4", "nsubj"]
     assert " ".join(row[0] for row in rows) == (
         '<doc id="d"> <p> <s id="a"> Otters do <g/> n\'t swim <g/> . </s> '
-        '<s id="b"> Va à le lit </s> </p> <p> <s id="3"> Go </s> <g/> <s id="4"> On </s> </p> '
-        '</doc> <doc> <p> <s id="5"> Up </s> </p> </doc>'
+        '<s id="b"> Va <mwt form="au"> à le </mwt> lit </s> </p> '
+        '<p> <s id="3"> Go </s> <g/> <s id="4"> On </s> </p> '
+        '</doc> <doc id="d:2"> <p> <s id="5"> Up </s> </p> </doc>'
     )
 
 
@@ -109,11 +111,26 @@ def test_any_word_stays_text(forms):
     assert [row.split("\t")[3] for row in write(text, "tsv").split("\n")[1:-1]] == forms
     rows = csv.DictReader(io.StringIO(write(text, "csv"), newline=""))
     assert [row["form"] for row in rows] == ["'" * (f[0] in "=+-@ ＝＋－＠") + f for f in forms]
-    if all(form.isprintable() for form in forms):
-        nodes = ElementTree.fromstring(write(text, "matxin")).iter("NODE")
-        assert [node.get("form") for node in nodes] == forms
-        lines = ElementTree.fromstring(write(text, "vrt")).find("p/s").text.split("\n")[1:-1]
-        assert [line.split("\t")[0] for line in lines] == forms
+    in_xml = [re.sub("[\0-\x1f\ufffe\uffff]", "\ufffd", form) for form in forms]
+    nodes = ElementTree.fromstring(write(text, "matxin")).iter("NODE")
+    assert [node.get("form") for node in nodes] == in_xml
+    lines = ElementTree.fromstring(write(text, "vrt")).find("p/s").text.split("\n")[1:-1]
+    assert [line.split("\t")[0] for line in lines] == in_xml
+
+
+def test_offsets_are_taken_from_token_ranges():
+    text = conllu("""
+        1-2 café's _ _ _ _ _ _ _ TokenRange=3:9
+        1 café
+        2 's
+        3-4 au _ _ _ _ _ _ _ A=b|TokenRange=10:12
+        3 à
+        4 le
+        5 lit _ _ _ _ _ _ _ TokenRange=oops
+        6 x
+    """)
+    spans = [":".join(row.split("\t")[-2:]) for row in write(text, "tsv").splitlines()[1:]]
+    assert spans == ["3:7", "7:9", "10:12", "10:12", ":", ":"]
 
 
 def test_ids_stay_text_and_empty_documents_are_kept():

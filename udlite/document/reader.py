@@ -1,5 +1,7 @@
 """CoNLL-U as a table. Cells point into the file's own bytes, so they are written back unchanged."""
 
+import re
+
 import numpy as np
 
 from udlite.document.table import NO_HEAD, Extras, Table
@@ -14,6 +16,7 @@ ID, FORM, HEAD, COLUMNS = 0, 1, 6, 10
 TAB, SPACE, HASH, DASH, DOT, ZERO = b"\t #-.0"
 
 FINE, COLUMN_COUNT, EMPTY_CELL, BAD_ID, BAD_RANGE, BAD_HEAD, STRAY_COMMENT, NO_WORDS = range(8)
+_COLUMNS_COMMENT = re.compile(r"# *global\.columns *=(.*)")
 
 
 def read_conllu(text: str, name: str = "<conllu>", first_line: int = 1) -> Table:
@@ -21,6 +24,8 @@ def read_conllu(text: str, name: str = "<conllu>", first_line: int = 1) -> Table
     text = text.removeprefix("\ufeff")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "global.columns" in text:
+        _refuse_other_columns(text, name, first_line)
     data = as_array(encode(text) + b"\n\n")
     room = np.count_nonzero(data == NEWLINE)
     cells = np.empty((COLUMNS, room, 2), np.int64)
@@ -47,6 +52,16 @@ def read_conllu(text: str, name: str = "<conllu>", first_line: int = 1) -> Table
     )
     check_limits(table, name)
     return table
+
+
+def _refuse_other_columns(text: str, name: str, first_line: int) -> None:
+    for number, line in enumerate(text.split("\n"), first_line):
+        match = _COLUMNS_COMMENT.match(line)
+        if match and tuple(match[1].upper().split()) != NAMES:
+            raise InputError(
+                f"{name}, line {number}: this is CoNLL-U Plus with columns of its own; "
+                f"udlite reads only {' '.join(NAMES)}, in that order"
+            )
 
 
 def check_limits(table: Table, name: str) -> None:

@@ -32,9 +32,9 @@ READERS = {
     "conllu": "conllu.read",
     "horizontal": "words.read_horizontal",
     "vertical": "words.read_vertical",
-    "jsonl": "jsonl.read",
-    "csv": "records.read_csv",
-    "tsv": "records.read_tsv",
+    "jsonl": "objects.read",
+    "csv": "delimited.read_csv",
+    "tsv": "delimited.read_tsv",
 }
 WRITERS = {
     "text": "text.write_text",
@@ -78,7 +78,7 @@ def read(file: PathLike | BinaryIO, format: str | None = None, **options: Any) -
         check_input_name(source.name)
         format = format_of(source.name)
         if format == "text" or format not in READERS:
-            return _function("text.read_text_or_conllu")(source)
+            return _function("guessing.read")(source)
     return reader(format)(source)
 
 

@@ -1,5 +1,6 @@
 """Operations on whole columns of strings, from which the writers build their output."""
 
+import re
 from collections.abc import Callable, Mapping
 
 import numpy as np
@@ -37,11 +38,23 @@ class Escaper:
         return found
 
 
-escape_xml = Escaper({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})
+_escape_markup = Escaper(
+    {chr(code): "\ufffd" for code in range(SPACE) if chr(code) not in "\t\n\r"}
+    | {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
+)
+_NONCHARACTER = re.compile(b"\xef\xbf[\xbe\xbf]")  # U+FFFE and U+FFFF
 escape_json = Escaper(
     {chr(code): f"\\u{code:04x}" for code in range(SPACE)}
     | {"\b": "\\b", "\f": "\\f", "\n": "\\n", "\r": "\\r", "\t": "\\t", '"': '\\"', "\\": "\\\\"}
 )
+
+
+def escape_xml(column: Strings) -> Strings:
+    """U+FFFD stands for each character that XML cannot hold, even as an escape."""
+    if _NONCHARACTER.search(column.data.data):
+        data = _NONCHARACTER.sub("\ufffd".encode(), column.data.data)  # as long, so spans hold
+        column = Strings(as_array(data), column.spans)
+    return _escape_markup(column)
 
 
 def pick(choices: Array, *strings: str) -> Strings:

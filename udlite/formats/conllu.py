@@ -16,6 +16,7 @@ from udlite.text.strings import Strings, paste
 BLOCK = 1_200_000  # characters: about 30,000 words
 _SENTENCE_END = r"[^#\s].*\n[ \t]*\n"
 _NEWDOC = re.compile(r"^# *newdoc( +id *=.*| *)$", re.MULTILINE)
+_COLUMNS = re.compile(r"# *global\.columns")  # must stay the first line
 
 
 def read(source: Source) -> Iterator[Table | None]:
@@ -39,7 +40,8 @@ def _open_document(table: Table, id: str) -> Table:
         if "=" not in match[1]:
             comments = comments[: match.start()] + newdoc + comments[match.end() :]
     else:
-        comments = f"{newdoc}\n{comments}"
+        at = comments.index("\n") + 1 if _COLUMNS.match(comments) else 0
+        comments = f"{comments[:at]}{newdoc}\n{comments[at:]}"
     return table._replace(comments=table.comments.replace(np.array([0]), Strings.of([comments])))
 
 

@@ -1,14 +1,12 @@
-"""JSON Lines: a document on each line."""
+"""JSON Lines output: a document on each line."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from tempfile import SpooledTemporaryFile
-from typing import Any
 
 import numpy as np
 
-from udlite.document.batch import Batch, Passage
+from udlite.document.batch import Batch
 from udlite.document.spacing import attributes
 from udlite.document.table import Table
 from udlite.formats.columns import escape_json, is_last, join_rows, mapped, pick, span_of
@@ -19,60 +17,11 @@ from udlite.formats.outline import (
     plain_sentences,
     sentence_ids,
 )
-from udlite.formats.records import columns_named, listing, record
 from udlite.formats.rows import NUMBER_FIELDS, word_fields
-from udlite.formats.source import BYTE_ORDER_MARK, CHUNK, Source, numbered_lines
+from udlite.formats.source import CHUNK
 from udlite.text.strings import Strings, paste
 
-# Numbers stay as they are spelt, so that a long id loses no digit.
-_decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None).decode
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
-_SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-def read(source: Source) -> Iterator[Passage | None]:
-    count = 0
-    for item in numbered_lines(source):
-        if item is None:
-            yield None
-        elif line := item[1].removeprefix(BYTE_ORDER_MARK).strip():
-            fields = _object(source, item[0], line)
-            text = _field(source, item[0], fields, source.text_column or "text", "--text-column")
-            option = source.id_column and "--id-column"
-            id = _field(source, item[0], fields, source.id_column or "id", option)
-            count += 1
-            yield record(source, count, id, text)
-
-
-def _object(source: Source, number: int, line: str) -> dict[str, Any]:
-    expected = 'each line must be one JSON object, such as {"id": "a", "text": "Otters swim."}'
-    try:
-        fields = _decode(line)
-    except json.JSONDecodeError as error:
-        raise source.error(number, f"{error.msg}: column {error.colno}; {expected}") from None
-    except RecursionError:
-        raise source.error(number, "the JSON is nested too deeply") from None
-    if not isinstance(fields, dict):
-        raise source.error(number, expected)
-    return fields
-
-
-def _field(source: Source, line: int, fields: dict[str, Any], name: str, option: str | None) -> str:
-    """A field's text; it must be there if `option` says how to choose another."""
-    if name in fields:
-        value = fields[name]
-    elif places := columns_named(name, fields):
-        value = list(fields.values())[places[0]]
-    elif option:
-        found = f"there are {listing(list(fields))}" if fields else "the object is empty"
-        raise source.error(line, f"no field is called {name!r}; {found}; choose one with {option}")
-    else:
-        value = None
-    if not isinstance(value, str | None):
-        raise source.error(line, f"the field {name!r} holds no string or number")
-    if value and not value.isascii() and _SURROGATE.search(value):
-        raise source.error(line, f"the field {name!r} holds half of a surrogate pair")
-    return value or ""
 
 
 def write(batches: Iterable[Batch]) -> Iterator[bytes]:

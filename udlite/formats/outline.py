@@ -1,5 +1,6 @@
 """What comments and MISC say about documents, paragraphs, sentences and spaces."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -10,8 +11,11 @@ from udlite.document.spacing import spacing
 from udlite.document.table import Table, Tokens, join_tables
 from udlite.errors import UsageError
 from udlite.formats.columns import distinct_strings, is_last, join_rows, look_up, only, pick
-from udlite.kernels.arrays import Bools, Ints
+from udlite.kernels.arrays import Bools, Ints, bounds_of, owners, spans_of
+from udlite.text.hashing import hash_strings
 from udlite.text.strings import Strings, paste
+
+_NOT_A_RANGE = re.compile(r"^(?![0-9]{1,18}:[0-9]{1,18}$).*\n", re.MULTILINE)
 
 
 class Part(NamedTuple):
@@ -98,6 +102,34 @@ def first_sentences(parts: Iterable[Part]) -> list[int]:
 
 def has_space_after(tokens: Tokens) -> Bools:
     return ~look_up(tokens.misc, "SpaceAfter=No", "|")[0]
+
+
+def are_spelt(table: Table, tokens: Tokens) -> Bools:
+    """Which tokens are their words end to end, as `didn't` is and French `au` is not."""
+    multiword = (np.diff(tokens.bounds) > 1).nonzero()[0]
+    spelt = np.ones(tokens.form.size, np.bool_)
+    joined = join_rows(paste(table.form), tokens.bounds).take(multiword)
+    spelt[multiword] = hash_strings(joined) == hash_strings(tokens.form.take(multiword))
+    return spelt
+
+
+def recorded_offsets(table: Table) -> Ints:
+    """Each word's span, by its token's `TokenRange`; -1 where there is none."""
+    if b"TokenRange=" not in table.misc.data.tobytes() + table.extras.lines.data.tobytes():
+        return np.full((table.n_words, 2), -1)
+    tokens = table.tokens()
+    lines = look_up(tokens.misc, "TokenRange=", "|")[1].lines()
+    numbers = _NOT_A_RANGE.sub("-1:-1\n", lines).replace(":", " ")
+    spans = np.fromstring(numbers, np.int64, sep=" ").reshape(-1, 2)
+    token_of = owners(tokens.bounds)
+
+    # Words that spell their token share its span out, unless it was longer in the raw text.
+    form = paste(table.form)
+    edges = bounds_of(form.data >> 6 != 0b10)[bounds_of(form.lengths)]  # in characters
+    fits = np.diff(edges[tokens.bounds]) == spans[:, 1] - spans[:, 0]
+    shifts = spans[:, 0] - edges[tokens.bounds[:-1]]
+    own = spans_of(edges) + shifts[token_of, None]
+    return np.where((fits & are_spelt(table, tokens))[token_of, None], own, spans[token_of])
 
 
 def plain_sentences(table: Table) -> Strings:

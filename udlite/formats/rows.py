@@ -7,7 +7,7 @@ import numpy as np
 from udlite.document.batch import Batch
 from udlite.document.table import Table
 from udlite.formats.columns import Escaper, if_set, only, pick
-from udlite.formats.outline import documents, sentence_ids
+from udlite.formats.outline import documents, recorded_offsets, sentence_ids
 from udlite.formats.source import BYTE_ORDER_MARK
 from udlite.kernels.arrays import owners
 from udlite.text.strings import Strings, paste
@@ -27,7 +27,7 @@ _MAY_START_FORMULA = np.isin(np.arange(256), [start.encode()[0] for start in _FO
 
 def word_fields(table: Table) -> dict[str, Strings]:
     """The columns named in WORD_FIELDS, empty where they have no value."""
-    offsets = np.full((table.n_words, 2), -1) if table.offsets is None else table.offsets
+    offsets = recorded_offsets(table) if table.offsets is None else table.offsets
     numbers = {"id": table.ids(), "head": table.head, "start": offsets[:, 0], "end": offsets[:, 1]}
     fields = {
         name: if_set(Strings.numbers(numbers[name]) if name in numbers else getattr(table, name))

@@ -2,12 +2,14 @@
 
 import codecs
 import io
+import logging
 import os
 import re
 import select
 import stat
 import time
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import BinaryIO, NamedTuple, cast
 
 from udlite.errors import InputError, LimitError, UsageError
@@ -19,6 +21,19 @@ CHUNK = 160_000  # bytes: about 30,000 words of prose
 PATIENCE = 0.02  # seconds spent waiting for a chunk to fill before the input counts as idle
 BYTE_ORDER_MARK = "\ufeff"
 
+Line = tuple[int, str]  # with its number
+
+# How files start that are not text. Some of them would decode without an error.
+_SIGNATURES = {
+    rb"PK\x03\x04|7z\xbc\xaf|Rar!\x1a|.{257}ustar(?:\0|  \0)": "an archive; unpack it first",
+    rb"\x1f\x8b|\xfd7zXZ|BZh\d1AY&SY|\(\xb5/\xfd": "compressed, which its name does not say; "
+    "decompress it, or end its name with .gz, .bz2, .xz or .zst",
+    rb"%PDF-\d|\{\\rtf1|\xd0\xcf\x11\xe0|PAR1\x15|SQLite format 3\0": "a document or a database; "
+    "save it as CSV or text",
+}
+# UTF-16 without its mark, which decodes as UTF-8 too.
+_WIDE = re.compile(r"(?:[^\0][\0-\6]){3}|(?:[\0-\6][^\0]){3}")
+
 
 class Source(NamedTuple):
     chunks: Iterator[str | None]
@@ -29,6 +44,9 @@ class Source(NamedTuple):
 
     def error(self, line: int, cause: str) -> InputError:
         return InputError(f"{self.name}, line {line}: {cause}")
+
+    def warn(self, line: int, cause: str) -> None:
+        logging.getLogger("udlite").warning("%s", self.error(line, cause))
 
     def check_size(self, line: int, size: int, unit: str) -> None:
         if size > MAX_RECORD_CHARACTERS:
@@ -86,11 +104,14 @@ def decode(chunks: Iterable[bytes | None], encoding: str, name: str) -> Iterator
         raise UsageError(f"there is no text encoding called {encoding!r}") from None
     decoder = codecs.getincrementaldecoder(encoding)()
     line, mark = 1, BYTE_ORDER_MARK
+    chunks = _if_text(iter(chunks), name)
     try:
         for chunk in chunks:
             if chunk is None:
                 yield None
             elif text := decoder.decode(chunk):
+                if mark and "\0" in text and _WIDE.match(text):
+                    raise UnicodeError
                 yield text.removeprefix(mark)
                 line, mark = line + text.count("\n"), ""
         yield decoder.decode(b"", final=True)
@@ -101,6 +122,14 @@ def decode(chunks: Iterable[bytes | None], encoding: str, name: str) -> Iterator
             f"{name}, line {line}: this is not {encoding.upper()} text; "
             "name its encoding with --encoding, such as cp1252, latin-1 or utf-16"
         ) from None
+
+
+def _if_text(chunks: Iterator[bytes | None], name: str) -> Iterator[bytes | None]:
+    start = next(chunks, None) or b""
+    for signature, kind in _SIGNATURES.items():
+        if re.match(signature, start, re.DOTALL):
+            raise InputError(f"{name}: this is {kind}")
+    return chain([start], chunks)
 
 
 def string_chunks(text: str) -> Iterator[str | None]:
@@ -129,13 +158,33 @@ def whole_lines(source: Source) -> Iterator[Block | None]:
         yield Block(text.removesuffix("\n") + "\n", line)
 
 
-def numbered_lines(source: Source) -> Iterator[tuple[int, str] | None]:
+def numbered_lines(source: Source) -> Iterator[Line | None]:
     """Each line, without its end."""
     for block in whole_lines(source):
         if block is None:
             yield None
         else:
             yield from enumerate(block.text[:-1].split("\n"), block.line)
+
+
+def exact_lines(source: Source) -> Iterator[Line | None]:
+    """Each line, with its own end."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=False)
+    parts: list[str] = []
+    number, size = 1, 0
+    for chunk in source.chunks:
+        if chunk is None:
+            yield None
+            continue
+        for part in io.StringIO(newlines.decode(chunk), newline=""):
+            parts.append(part)
+            size += len(part)
+            source.check_size(number, size, "a line")
+            if part[-1] in "\r\n":
+                yield number, "".join(parts)
+                parts, number, size = [], number + 1, 0
+    if last := "".join(parts) + newlines.decode("", final=True):
+        yield number, last
 
 
 def whole_sentences(source: Source, ending: str, size: int) -> Iterator[Block | None]:

@@ -3,23 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from udlite.document.batch import Batch, Opens, Passage
-from udlite.formats import Item, conllu
+from udlite.formats import Item
 from udlite.formats.columns import span_of
 from udlite.formats.outline import exact_sentences, openings, paragraph_breaks, plain_sentences
 from udlite.formats.source import Source
 from udlite.text.strings import encode, paste
 from udlite.text.unicode import compose
 
-LOOKAHEAD = 1_000_000  # characters in which to find CoNLL-U's first word line
-_FIRST_CONTENT = re.compile(r"(?:\s++|#[^\r\n]*+)*+([^\r\n]*+)([\r\n]?)")
-# Broken CoNLL-U counts too: an error serves better than its cells parsed as prose.
-_WORD_LINE = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*+){6}")
-_HEADER = re.compile(r"(?:^|[\r\n])# *(?:sent_id|text) *=")
 _ONE_SPACE = re.compile(r"\S ")  # the gap that CoNLL-U implies where it records none
 
 
@@ -36,26 +31,6 @@ def read_text(source: Source, lines: bool = False) -> Iterator[Item]:
 
 def read_lines(source: Source) -> Iterator[Item]:
     return read_text(source, lines=True)
-
-
-def read_text_or_conllu(source: Source) -> Iterator[Item]:
-    """Go by the first line that is neither blank nor a comment."""
-    head = ""
-    for chunk in source.chunks:
-        head += chunk or ""
-        if len(head) >= LOOKAHEAD or _first_content(head)[2]:
-            break
-    first = _first_content(head[:LOOKAHEAD])
-    has_header = _HEADER.search(head, 0, first.start(1))
-    is_conllu = _WORD_LINE.match(first[1]) or (has_header and re.match(r"\d|$", first[1]))
-    read = conllu.read if is_conllu else read_text
-    yield from read(source._replace(chunks=chain([head], source.chunks)))
-
-
-def _first_content(head: str) -> re.Match[str]:
-    match = _FIRST_CONTENT.match(head)
-    assert match  # every part of the pattern may be empty
-    return match
 
 
 def write_text(batches: Iterable[Batch]) -> Iterator[bytes]:

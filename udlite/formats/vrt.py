@@ -5,16 +5,17 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from udlite.document.batch import Batch
-from udlite.document.table import Table
-from udlite.formats.columns import escape_xml, is_last, join_rows, pick, span_of
+from udlite.document.table import Table, Tokens
+from udlite.formats.columns import escape_xml, is_last, join_rows, only, pick, span_of
 from udlite.formats.outline import (
+    are_spelt,
     documents,
     first_sentences,
     has_space_after,
     openings,
     sentence_ids,
 )
-from udlite.kernels.arrays import Bools, ranges
+from udlite.kernels.arrays import Bools, owners
 from udlite.text.strings import Strings, paste
 
 GLUE = "<g/>\n"
@@ -22,24 +23,40 @@ _BEFORE_SENTENCE = "", GLUE, "</p>\n<p>\n", "<p>\n"
 NEXT_PARAGRAPH, FIRST_PARAGRAPH = 2, 3
 
 
+class _Namer:
+    """A document without an id is known by the last id before it, and its place from there."""
+
+    def __init__(self) -> None:
+        self._prefix, self._count = "", 0
+
+    def name(self, id: str | None) -> str:
+        if name := " ".join((id or "").split()):
+            self._prefix, self._count = f"{name}:", 0
+        self._count += 1
+        return name or f"{self._prefix}{self._count}"
+
+
 def write(batches: Iterable[Batch]) -> Iterator[bytes]:
-    count, was_glued = 0, False
+    count, was_glued, namer = 0, False, _Namer()
     for table, parts in documents(batches):
-        glued = _is_glued(table)
+        tokens = table.tokens()
+        spelt = are_spelt(table, tokens)
+        glued = spelt[owners(tokens.bounds)]  # as `did` is to `n't`
+        glued[tokens.bounds[1:] - 1] = ~has_space_after(tokens)
         after_sentences = np.append(was_glued, glued[table.bounds[1:] - 1])
         before = np.where(openings(table), NEXT_PARAGRAPH, after_sentences[:-1])
         before[first_sentences(parts)] = FIRST_PARAGRAPH
         sentences = paste(
             pick(before, *_BEFORE_SENTENCE),
             *('<s id="', escape_xml(sentence_ids(table, count)), '">\n'),
-            join_rows(_words(table, glued), table.bounds),
+            join_rows(_words(table, tokens, spelt, glued), table.bounds),
             "</s>\n",
         )
         out = bytearray()
-        names = escape_xml(Strings.of(" ".join((part.id or "").split()) for part in parts))
+        names = escape_xml(Strings.of(namer.name(part.id) if part.opens else "" for part in parts))
         for part, name in zip(parts, names.tolist(), strict=True):
             if part.opens:
-                out += f'<doc id="{name}">\n'.encode() if name else b"<doc>\n"
+                out += f'<doc id="{name}">\n'.encode()
             out += span_of(sentences, part.start, part.stop)
             if part.closes:
                 out += b"</p>\n</doc>\n" if part.before or part.stop > part.start else b"</doc>\n"
@@ -47,28 +64,23 @@ def write(batches: Iterable[Batch]) -> Iterator[bytes]:
         count, was_glued = count + table.n_sentences, after_sentences[-1]
 
 
-def _words(table: Table, glued: Bools) -> Strings:
+def _words(table: Table, tokens: Tokens, spelt: Bools, glued: Bools) -> Strings:
+    """A token that its words do not spell, as French `au`, is an element around them."""
+    token_of = owners(tokens.bounds)
+    closes = is_last(tokens.bounds) & ~spelt[token_of]
+    opens = np.zeros_like(closes)
+    opens[tokens.bounds[:-1]] = ~spelt
     cells: list[Strings | str] = []
     for column in table.lemma, table.upos, table.xpos, table.feats:
         cells += "\t", escape_xml(column)
     return paste(
+        pick(opens, "", '<mwt form="'),
+        escape_xml(only(opens, tokens.form.take(token_of))),
+        pick(opens, "", '">\n'),
         escape_xml(table.form),
         *cells,
         *("\t", Strings.numbers(table.ids()), "\t", Strings.numbers(table.head)),
         *("\t", escape_xml(table.deprel)),
-        pick(glued & ~is_last(table.bounds), "\n", f"\n{GLUE}"),
+        pick(closes, "\n", "\n</mwt>\n"),
+        pick(glued & ~is_last(table.bounds), "", GLUE),
     )
-
-
-def _is_glued(table: Table) -> Bools:
-    """Which words have no space after them, as `did` in `didn't` but not `de` in French `du`."""
-    tokens = table.tokens()
-    sizes = np.diff(tokens.bounds)
-    multiword = (sizes > 1).nonzero()[0]
-    joined = join_rows(paste(table.form), tokens.bounds).take(multiword).tolist()
-    forms = tokens.form.take(multiword).tolist()
-    spelt = multiword[[words == form for words, form in zip(joined, forms, strict=True)]]
-    glued = np.zeros(table.n_words, np.bool_)
-    glued[ranges(tokens.bounds[spelt], sizes[spelt])] = True
-    glued[tokens.bounds[1:] - 1] = ~has_space_after(tokens)
-    return glued

@@ -17,7 +17,7 @@ from udlite.text.unicode import compose
 TAB = ord("\t")
 NO_BREAK_SPACE = "\xa0"  # how `horizontal` spells a space inside a word
 _protect_spaces = Escaper({" ": NO_BREAK_SPACE})
-_OTHER_SPACE = re.compile(r"[^\S\t\n \xa0]")
+_OTHER_SPACE = re.compile(r"[^\S\t\n\r \xa0]|[\0-\x08\x0e-\x1b\x7f-\x9f]")  # controls too
 _TRAILING_SPACE = re.compile(r"[ \xa0](?!\S)")  # also all but the last of a run
 _LEADING_SPACE = re.compile(r"[ \xa0](?<!\S.)")
 
@@ -33,8 +33,9 @@ def read_vertical(source: Source) -> Iterator[Table | None]:
     def separate(text: str) -> str:
         if "\t" in text:  # only the first column is the word
             text = re.sub(r"\t.*", "", re.sub(r"(?m)^[ \t]+", "", text))
-        return _OTHER_SPACE.sub(" ", text)
+        return text
 
+    source = source._replace(chunks=(c and _OTHER_SPACE.sub(" ", c) for c in source.chunks))
     blocks = whole_sentences(source, r"[^\S\n]*+\S.*\n[^\S\n]*+\n", CHUNK)
     return _read(source, blocks, separate, newlines=2)
 

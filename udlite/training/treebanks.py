@@ -15,7 +15,7 @@ from udlite.errors import InputError
 from udlite.files import PathLike
 from udlite.kernels.arrays import Bools, owners
 from udlite.text.strings import Strings
-from udlite.text.unicode import compose
+from udlite.text.unicode import compose, is_invisible, is_space
 
 
 class Treebank(NamedTuple):
@@ -84,6 +84,9 @@ def _checked(table: Table, name: str) -> Table:
     """The table in NFC, if it has sentences and its trees are trees as far as they go."""
     if not table.n_words:
         raise InputError(f"{name} holds no sentence")
+    text = table.tokens().form.lines()
+    if all(is_space(character) or is_invisible(character) for character in text):
+        raise InputError(f"{name} holds no word with a visible character")
 
     def refuse(faulty: Bools, cause: str) -> None:
         for word in faulty.nonzero()[0][:1]:
