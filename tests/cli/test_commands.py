@@ -11,6 +11,7 @@ import time
 
 import pytest
 from samples import TWO_SENTENCES, conllu
+from serving import as_from_a_terminal
 
 import udlite
 from udlite.cli import COMMANDS, main, progress
@@ -191,9 +192,6 @@ def test_a_pipe_is_answered_while_it_is_open_and_may_close_early():
 @posix
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_leaves_no_file(tmp_path, number):
-    def as_from_a_terminal():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
     with start("convert", "-o", tmp_path / "a.conllu", preexec_fn=as_from_a_terminal) as process:
         process.stdin.write(TWO_SENTENCES.encode())
         while process.poll() is None and not any(p.stat().st_size for p in tmp_path.iterdir()):

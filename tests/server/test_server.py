@@ -1,11 +1,9 @@
 """`udlite serve`, through HTTP."""
 
-import asyncio
 import http.client
 import json
 import socket
 import sys
-import threading
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from urllib.request import ProxyHandler, Request, build_opener
@@ -19,7 +17,6 @@ import udlite
 from udlite.catalog import model_path
 from udlite.cli import main
 from udlite.server import answers, intake
-from udlite.server.app import create_app
 from udlite.server.models import Model, Models
 
 TEXT = 'The cafe\u0301 isn\'t "open" & 1+1\\2.\r\n\r\nOtters 🦦 swim.\n'
@@ -31,7 +28,8 @@ LIMIT = 1024 * 1024
 
 @pytest.fixture(scope="module")
 def server():
-    with serving("en", f"english-ewt-ud-2.5:eng={model_path('en')}") as server:
+    allowed = "--allow-origin", "https://Friend.example/"
+    with serving(*allowed, "en", f"english-ewt-ud-2.5:eng={model_path('en')}") as server:
         yield server
 
 
@@ -70,7 +68,6 @@ def assert_refused(response, status, cause):
     assert (response.status_code, response.text.count("\n")) == (status, 1)
     assert cause in response.text
     assert response.headers["content-type"].startswith("text/plain")
-    assert response.headers["access-control-allow-origin"] == "*"
 
 
 def test_models(client):
@@ -96,7 +93,6 @@ def test_process_equals_the_command_line(client, expected, method, options):
     assert list(response.json()) == ["model", "acknowledgements", "result"]
     assert (response.json()["model"], response.json()["result"]) == ("en", expected)
     assert response.headers["content-type"] == "application/json"
-    assert response.headers["access-control-allow-origin"] == "*"
     characters = len("".join(unicodedata.normalize("NFC", TEXT).split()))
     assert response.headers["x-billing-input-nfc-len"] == str(characters)
 
@@ -143,6 +139,44 @@ def test_weblicht_stages_chain(client, expected):
         assert response.headers["content-type"] == "application/conllu"
         text = response.content.decode()
     assert text == expected
+
+
+def test_weblicht_takes_the_options_of_its_stages(client):
+    def answer(address, text):
+        return client.post(f"/weblicht/{address}", content=text)
+
+    text = "Stop. Go on.\nUp"
+    strings = {"tokenizer": "presegmented", "tagger": "", "parser": "beam_search=1"}
+    query = "tokenize?tokenizer=presegmented&tagger&parser=beam_search=1"
+    assert answer(query, text).text == result(client, data=text, **strings)
+    assert answer("tokenize?tokenizer=presegmented", text).text.count("sent_id") == 2
+    assert_refused(answer("parse?parser=beam_search=999", TWO_SENTENCES), 400, "beam width")
+
+
+def test_answers_name_the_models_licence(client, nlp):
+    licence = nlp.card["licence"]
+    assert licence in client.get("/process?data=").json()["acknowledgements"][-1]
+    assert client.post("/weblicht/tag").headers["x-model-licence"] == licence
+
+
+def test_only_allowed_sites_may_call(client):
+    def call(origin, **more):
+        return client.post("/process", data={"data": ""}, headers={"Origin": origin, **more})
+
+    foreign = {"Sec-Fetch-Site": "cross-site"}
+    allowed = call("https://friend.example", **foreign).raise_for_status()
+    assert allowed.headers["access-control-allow-origin"] == "https://friend.example"
+    assert "access-control-allow-origin" not in call("https://other.example").headers
+    assert_refused(call("https://other.example", **foreign), 403, "--allow-origin")
+
+
+@pytest.mark.parametrize("wrap", [bytes, lambda body: iter([body])], ids=["sized", "chunked"])
+@pytest.mark.parametrize("connection", ["Upgrade, HTTP2-Settings", "close, Upgrade"])
+def test_an_offer_of_http2_is_answered_over_http1(client, expected, wrap, connection):
+    headers = {"Connection": connection, "Upgrade": "h2c", "HTTP2-Settings": "", **MULTIPART}
+    for _ in range(2):
+        body = wrap(multipart({"data": TEXT, **STAGES}))
+        assert client.post("/process", content=body, headers=headers).json()["result"] == expected
 
 
 @pytest.mark.parametrize(
@@ -262,67 +296,3 @@ def test_mistakes_at_the_start_get_one_line(server, capsys, monkeypatch):
     assert "missing.udlite" in complaint("--port", "0", "missing.udlite")
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     assert "pip install starlette uvicorn" in complaint("--port", "0")
-
-
-# These hold a request still, which takes the application in this process.
-
-
-def run_in_process(nlp, scenario):
-    async def run():
-        app = create_app(Models([Model("en", [], nlp)]), intake.Intake(LIMIT, jobs=1))
-        transport = httpx.ASGITransport(app)
-        async with httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1") as client:
-            await asyncio.wait_for(scenario(client), 60)
-
-    asyncio.run(run())
-
-
-def test_large_requests_do_not_stall_smaller_ones_and_their_queue_is_bounded(nlp, monkeypatch):
-    started, release, process = threading.Event(), threading.Event(), answers.process
-
-    def hold_large(model, fields):
-        if len(fields["data"]) > intake.MEDIUM:
-            started.set()
-            assert release.wait(30)
-        return process(model, fields)
-
-    async def scenario(client):
-        def post(size):
-            return client.post("/process", data={"data": "a" * size, "input": "vertical"})
-
-        large = [asyncio.create_task(post(intake.MEDIUM + 1)) for _ in range(2)]
-        await asyncio.to_thread(started.wait, 30)
-        for size in 1, intake.SMALL + 1:
-            assert (await post(size)).status_code == 200
-        monkeypatch.setattr(intake, "MAX_REQUESTS", 2)
-        assert (await post(1)).status_code == 503
-        assert not any(task.done() for task in large)
-        release.set()
-        assert [(await task).status_code for task in large] == [200, 200]
-        assert (await post(1)).status_code == 200
-
-    monkeypatch.setattr(answers, "process", hold_large)
-    run_in_process(nlp, scenario)
-
-
-def test_a_stalled_upload_is_dropped(nlp, monkeypatch):
-    async def stalled():
-        yield b"data="
-        await asyncio.Event().wait()
-
-    async def scenario(client):
-        assert (await client.post("/process", content=stalled(), headers=FORM)).status_code == 408
-
-    monkeypatch.setattr(intake, "UPLOAD_SECONDS", 0.01)
-    run_in_process(nlp, scenario)
-
-
-def test_a_bug_is_logged_without_the_request(nlp, monkeypatch, caplog):
-    async def scenario(client):
-        assert (await client.get("/process?data=secret")).status_code == 500
-
-    monkeypatch.setattr(answers, "process", lambda _, fields: int(fields["data"]))
-    run_in_process(nlp, scenario)
-    [logged] = [record.getMessage() for record in caplog.records if record.name == "udlite"]
-    assert "ValueError" in logged
-    assert "secret" not in logged

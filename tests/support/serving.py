@@ -10,12 +10,21 @@ from types import SimpleNamespace
 UDLITE = [sys.executable, "-m", "udlite"]
 
 
+def as_from_a_terminal():
+    """A shell's background jobs, and so their children, start with SIGINT ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @contextmanager
 def serving(*arguments):
     """Gives the server's `url` and `port`; after the block, also its `log` and `status`."""
     command = [*UDLITE, "serve", "--port", "0", *map(str, arguments)]
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        preexec_fn=as_from_a_terminal,
     ) as process:
         server = SimpleNamespace(log="")
         try:

@@ -1,6 +1,7 @@
 """`udlite serve`."""
 
 import argparse
+import re
 
 from udlite.cli.annotate import all_cores, positive
 from udlite.optional import import_optional
@@ -14,6 +15,13 @@ def port(text: str) -> int:
     return int(text)
 
 
+def origin(text: str) -> str:
+    """As browsers spell it."""
+    if not re.fullmatch(r"\*|null|[\w+.-]+://[^/\s*]+/?", text):
+        raise argparse.ArgumentTypeError(f"expected * or a site as https://host, not {text!r}")
+    return text.lower().removesuffix("/")
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
@@ -25,6 +33,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--host", default="127.0.0.1", help="default: 127.0.0.1, this computer only")
     add("--port", type=port, default=8001, help="0 picks a free one; default: 8001")
+    add(
+        "--allow-origin",
+        action="append",
+        default=[],
+        type=origin,
+        metavar="ORIGIN",
+        help="a site whose pages may call the API, as https://example.org, or *; may be repeated",
+    )
     add(
         "--max-request-size",
         type=positive,
@@ -49,7 +65,7 @@ def run(args: argparse.Namespace) -> None:
         names = args.models or dict.fromkeys(["en", *bundled_names()])
         models = [Model.load(name) for name in names]
         intake = Intake(args.max_request_size * 1024, args.jobs or all_cores())
-        app = create_app(Models(models), intake)
+        app = create_app(Models(models), intake, args.allow_origin)
         for model in models:
             warm_up(model)
         listen(app, listener)

@@ -2,14 +2,16 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 
 from starlette.responses import JSONResponse, Response
 
 from udlite import udpipe
-from udlite.document.batch import Batch
-from udlite.document.interop import to_tree
+from udlite.document.batch import Batch, Passage
+from udlite.document.table import join_tables
+from udlite.document.views import Document
+from udlite.document.words import to_tree
 from udlite.drawing.page import draw_figure
 from udlite.errors import LimitError, UsageError
 from udlite.pipeline.options import Options
@@ -25,6 +27,8 @@ DRAWN_WORDS = 3_000  # the page draws the sentences that start within this many
 JOINT_EFFORT = 16  # roughly how many times slower joint parsing is at its worst
 MAX_OPTION_CHARACTERS = 1_000
 
+Watch = Callable[[Iterator[Batch]], Iterator[Batch]]  # may stop the work between batches
+
 
 def work(fields: Fields) -> int:
     """How many characters would take as long at the default options."""
@@ -36,12 +40,12 @@ def work(fields: Fields) -> int:
     return len(fields.get("data", "")) * effort
 
 
-def process(model: Model, fields: Fields) -> Response:
+def process(model: Model, fields: Fields, watch: Watch) -> Response:
     characters = 0
 
     def count_characters(batches: Iterator[Batch]) -> Iterator[Batch]:
         nonlocal characters
-        for batch in batches:
+        for batch in watch(batches):
             is_continuation = paste(batch.table.form).data >> 6 == 0b10
             characters += int((~is_continuation).sum())
             yield batch
@@ -50,20 +54,29 @@ def process(model: Model, fields: Fields) -> Response:
     chunks = udpipe.process(_data(fields), model.nlp, jobs=1, watch=count_characters, **strings)
     # Escaping all of a large result in one call would hold up every other thread.
     result = [json.dumps(chunk.decode(), ensure_ascii=False)[1:-1].encode() for chunk in chunks]
-    head = json.dumps({"model": model.name, "acknowledgements": ACKNOWLEDGEMENTS})[:-1].encode()
+    credit = [*ACKNOWLEDGEMENTS, f"Model licence: {model.licence}"]
+    head = json.dumps({"model": model.name, "acknowledgements": credit})[:-1].encode()
     body = b"".join([head, b', "result": "', *result, b'"}\n'])
     return Response(body, 200, {"X-Billing-Input-NFC-Len": str(characters)}, "application/json")
 
 
-def weblicht(stage: str, model: Model, fields: Fields) -> Response:
-    strings = dict.fromkeys(UDPIPE_STRINGS) | {UDPIPE_STAGES[stage]: ""}
-    chunks = udpipe.process(_data(fields), model.nlp, jobs=1, watch=iter, **strings)
+def weblicht_fields(stage: str, query: Fields) -> Fields:
+    """As in UDPipe, each address takes its own stage's options, and `tokenize` all stages'."""
+    own = UDPIPE_STAGES[stage]
+    names = ["model", *(UDPIPE_STAGES.values() if stage == "tokenize" else [own])]
+    return {own: ""} | {name: query[name] for name in names if name in query}
+
+
+def weblicht(model: Model, fields: Fields, watch: Watch) -> Response:
+    strings = {name: fields.get(name) for name in UDPIPE_STRINGS}
+    chunks = udpipe.process(_data(fields), model.nlp, jobs=1, watch=watch, **strings)
     return Response(b"".join(chunks), media_type="application/conllu")
 
 
-def view(model: Model, fields: Fields) -> Response:
+def view(model: Model, fields: Fields, watch: Watch) -> Response:
     """For the front page: raw text through all of the model's stages, with its first trees."""
-    document = getattr(model.nlp, model.nlp.stages[-1])(_data(fields))
+    batches = model.nlp.stream([Passage(_data(fields))], Options(model.nlp.stages[-1]))
+    document = Document.from_table(join_tables([batch.table for batch in watch(batches)]))
     sentences = document.sentences
     starts = accumulate(map(len, sentences), initial=0)
     drawn = (s for s, start in zip(sentences, starts, strict=False) if start < DRAWN_WORDS)
@@ -73,6 +86,7 @@ def view(model: Model, fields: Fields) -> Response:
             "figures": [draw_figure(to_tree(sentence)) for sentence in drawn],
             "sentences": len(sentences),
             "words": len(document),
+            "licence": model.licence,
         }
     )
 
@@ -80,7 +94,7 @@ def view(model: Model, fields: Fields) -> Response:
 def warm_up(model: Model) -> None:
     """Load or compile the kernels now, and not while requests wait."""
     stages = {UDPIPE_STAGES[stage]: "" for stage in model.nlp.stages}
-    process(model, {"data": "Otters swim.", "input": "horizontal", **stages})
+    process(model, {"data": "Otters swim.", "input": "horizontal", **stages}, iter)
 
 
 def _data(fields: Fields) -> str:

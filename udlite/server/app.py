@@ -2,12 +2,14 @@
 
 import logging
 import traceback
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
 from importlib.resources import files
+from urllib.parse import quote
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
@@ -16,7 +18,7 @@ from udlite.drawing.page import STYLE
 from udlite.errors import UdliteError
 from udlite.server import answers
 from udlite.server.forms import Fields, decode, read_form, read_query
-from udlite.server.intake import Intake
+from udlite.server.intake import Client, Intake
 from udlite.server.models import UDPIPE_STAGES, Model, Models
 
 # The page may run its own script and call its own server, and nothing else.
@@ -24,21 +26,34 @@ POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; img-src data:; "
     "style-src 'self' 'unsafe-inline'; base-uri 'none'"
 )
+EXPOSED = ["X-Billing-Input-NFC-Len", "X-Model-Licence"]  # to the pages of other sites
+
+Answer = Callable[[Model, Fields, answers.Watch], Response]
 
 logger = logging.getLogger("udlite")
 
 
-def create_app(models: Models, intake: Intake) -> Starlette:
-    def route(path: str, answer: Callable[[Model, Fields], Response], raw: bool = False) -> Route:
+def create_app(models: Models, intake: Intake, origins: Sequence[str] = ()) -> Starlette:
+    """`origins` are the other sites whose pages may call the API, or `*` for all."""
+
+    def route(path: str, answer: Answer, stage: str | None = None) -> Route:
         def read_fields(query: bytes, kind: str, body: bytes) -> Fields:
-            return read_query(query) | ({"data": decode(body)} if raw else read_form(kind, body))
+            if stage is None:
+                return read_query(query) | read_form(kind, body)
+            return answers.weblicht_fields(stage, read_query(query)) | {"data": decode(body)}
 
         async def respond(request: Request) -> Response:
             query, kind = request.scope["query_string"], request.headers.get("content-type", "")
+            _check_origin(request, origins)
             async with intake.admit(request) as body:
-                fields = await intake.run(len(query) + len(body), read_fields, query, kind, body)
-                model = models.find(fields.get("model", ""))
-                return await intake.run(answers.work(fields), answer, model, fields)
+                client, size = Client(request), len(query) + len(body)
+                fields = await intake.run(client, size, read_fields, query, kind, body)
+                model, work = models.find(fields.get("model", "")), answers.work(fields)
+                response = await intake.run(
+                    client, work, answer, model, fields, client.while_present
+                )
+            response.headers["X-Model-Licence"] = quote(model.licence, " /:;,()+")
+            return response
 
         async def endpoint(request: Request) -> Response:
             try:
@@ -58,16 +73,16 @@ def create_app(models: Models, intake: Intake) -> Starlette:
     def read(name: str) -> str:
         return files("udlite.server").joinpath(name).read_text("utf-8")
 
-    weblicht = [
-        route(f"/weblicht/{stage}", partial(answers.weblicht, stage), raw=True)
-        for stage in UDPIPE_STAGES
-    ]
+    weblicht = [route(f"/weblicht/{stage}", answers.weblicht, stage) for stage in UDPIPE_STAGES]
     fixed = {
         "/models": JSONResponse(models.describe()),
         "/": Response(read("index.html"), 200, {"Content-Security-Policy": POLICY}, "text/html"),
         "/page.css": Response(STYLE + read("page.css"), media_type="text/css"),
         "/page.js": Response(read("page.js"), media_type="text/javascript"),
     }
+    sharing = Middleware(
+        CORSMiddleware, origins, ["GET", "POST"], allow_headers=["*"], expose_headers=EXPOSED
+    )
     return Starlette(
         routes=[
             route("/process", answers.process),
@@ -75,8 +90,18 @@ def create_app(models: Models, intake: Intake) -> Starlette:
             *weblicht,
             *(Route(path, response, methods=["GET", "POST"]) for path, response in fixed.items()),
         ],
+        middleware=[sharing] if origins else [],
         exception_handlers={HTTPException: _report},
     )
+
+
+def _check_origin(request: Request, origins: Sequence[str]) -> None:
+    """A browser hides the answer from another site's page, but would still ask for the work."""
+    headers = request.headers
+    is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+    is_link = request.method == "GET" and headers.get("sec-fetch-dest") == "document"
+    if is_foreign and not is_link and not {"*", headers.get("origin")}.intersection(origins):
+        raise HTTPException(403, "a page of another site may call only with --allow-origin")
 
 
 async def _report(_: Request, error: Exception) -> Response:

@@ -1,7 +1,8 @@
 """How requests get in and take turns, so that none can starve the others."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+import threading
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
@@ -10,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 
 Result = TypeVar("Result")
+Step = TypeVar("Step")
 
 MAX_REQUESTS = 256  # arriving or waiting at once, which bounds memory
 UPLOAD_SECONDS = 60
@@ -18,6 +20,27 @@ UPLOAD_SECONDS = 60
 SMALL = 2 * 1024  # up to here, handing it to a thread costs about as much as doing it
 MEDIUM = 64 * 1024
 MAX_EFFORT = 16  # how many times the largest body one request's work may be
+
+
+class Client:
+    """Whoever waits for an answer. Work stops when they have gone."""
+
+    def __init__(self, request: Request) -> None:
+        self._request, self._has_gone = request, threading.Event()
+
+    async def departure(self) -> None:
+        await self._request.receive()  # after the body, the only message left
+        self._has_gone.set()
+
+    def while_present(self, steps: Iterable[Step]) -> Iterator[Step]:
+        for step in steps:
+            if self._has_gone.is_set():
+                raise _gone()
+            yield step
+
+
+def _gone() -> HTTPException:
+    return HTTPException(408, "the client has gone", {"Connection": "close"})
 
 
 class Intake:
@@ -37,14 +60,26 @@ class Intake:
         finally:
             self._open -= 1
 
-    async def run(self, work: int, function: Callable[..., Result], *args: Any) -> Result:
+    async def run(
+        self, client: Client, work: int, function: Callable[..., Result], *args: Any
+    ) -> Result:
         """Small work runs at once on the event loop; medium and large work queue apart."""
         if work <= SMALL:
             return function(*args)
         if work > MAX_EFFORT * max(self._max_bytes, MEDIUM):
             raise HTTPException(413, "the text is too long for joint parsing with so wide a beam")
         pool = self._medium if work <= MEDIUM else self._large
-        return await asyncio.get_running_loop().run_in_executor(pool, function, *args)
+        result = asyncio.get_running_loop().run_in_executor(pool, function, *args)
+        departure = asyncio.create_task(client.departure())
+        either: list[asyncio.Future[Any]] = [result, departure]
+        try:
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+            if not result.done():
+                raise _gone()
+            return result.result()
+        finally:
+            departure.cancel()
+            result.cancel()  # which takes it out of the queue
 
     async def _read(self, request: Request) -> bytes:
         self._check_size(int(request.headers.get("content-length", 0)))

@@ -6,38 +6,12 @@ import socket
 
 import uvicorn
 from starlette.applications import Starlette
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from udlite.errors import UsageError
+from udlite.server.protocol import Protocol
 
-MAX_HEAD_BYTES = 64 * 1024
 SHUTDOWN_SECONDS = 10
-# Any site may call the API, as with UDPipe; no browser may take an echoed text for a page.
-HEADERS = [("Access-Control-Allow-Origin", "*"), ("X-Content-Type-Options", "nosniff")]
-
-
-class _BoundedProtocol(HttpToolsProtocol):
-    """uvicorn's fast parser would keep a request's address and headers at any length."""
-
-    _held = 0
-
-    def data_received(self, data: bytes) -> None:
-        self._held += len(data)
-        super().data_received(data)
-        if self._held > MAX_HEAD_BYTES and not self.transport.is_closing():
-            self.send_400_response("")
-
-    def on_body(self, body: bytes) -> None:
-        self._held = 0
-        super().on_body(body)
-
-    def on_message_complete(self) -> None:
-        self._held = 0
-        super().on_message_complete()
-
-    def send_400_response(self, msg: str) -> None:
-        too_long = "the address and headers are longer than 64 KiB; send the text by POST\n"
-        super().send_400_response(too_long if self._held > MAX_HEAD_BYTES else msg)
+HEADERS = [("X-Content-Type-Options", "nosniff")]  # no browser may take an echoed text for a page
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -57,7 +31,7 @@ def listen(app: Starlette, listener: socket.socket) -> None:
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # it quotes bad requests
     config = uvicorn.Config(
         app,
-        http=_BoundedProtocol,
+        http=Protocol,
         ws="none",
         lifespan="off",
         log_config=None,

@@ -27,6 +27,10 @@ class Model(NamedTuple):
         name, *aliases = names.split(":")
         return Model(name or Path(path).stem, aliases, udlite.load(path))
 
+    @property
+    def licence(self) -> str:
+        return str(self.nlp.card.get("licence") or "unknown")
+
     def card_names(self) -> list[str]:
         """Its language and treebanks, as UDPipe's clients spell them: `en`, `english-ewt`."""
         card = self.nlp.card

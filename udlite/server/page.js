@@ -41,7 +41,7 @@ function wordTable(block) {
   return frame;
 }
 
-function show({ conllu, figures, sentences, words }) {
+function show({ conllu, figures, sentences, words, licence }) {
   element("sentences").innerHTML = figures.join(""); // the server has escaped the text in them
   conllu.split("\n\n", figures.length).forEach((block, index) => {
     element("sentences").children[index].append(wordTable(block));
@@ -50,6 +50,7 @@ function show({ conllu, figures, sentences, words }) {
   element("status").textContent = `${count(words, "word")} in ${count(sentences, "sentence")}${rest}`;
   URL.revokeObjectURL(element("download").href);
   element("download").href = URL.createObjectURL(new Blob([conllu], { type: "application/conllu" }));
+  element("licence").textContent = `Model licence: ${licence}.`;
   element("tools").hidden = !sentences;
 }
 
