@@ -6,6 +6,8 @@ import pytest
 from udlite import InputError
 from udlite.training.vectors import cluster, read_classes, read_vectors
 
+pytest.importorskip("gensim")
+
 WORDS = ["the", "Ö", "1990", "#", "Santa Fe"]
 VECTORS = np.array([[0.5, -1, 2], [1e-3, 0, 3], [4, 5, 6], [7, 8, 9], [1, 1, 1]], np.float32)
 ROWS = [(word.replace(" ", "\xa0"), vector) for word, vector in zip(WORDS, VECTORS, strict=True)]
@@ -62,9 +64,9 @@ def test_a_long_file_that_gensim_wrote(tmp_path, is_binary):
         (b"0 3\n", "no vectors"),
         (b"1 999999999\n", "dimensions"),
         (b"2 3\na 1 2 3\nb 1 2\n", "line 3 is not a word and 3 numbers"),
-        (b"1 2\na 0,5 1,5\n", "line 2"),
+        (b"1 2\na 0,5 1,5\n", "0,5"),
         (b"2 2\na 1 2\nb nan 1\n", "'b' is not finite"),
-        (binary(b"\n")[:-5], "after 4 of its 5"),
+        (binary(b"\n")[:-5], "cut short"),
     ],
 )
 def test_bad_files_get_their_cause(tmp_path, content, message):

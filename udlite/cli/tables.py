@@ -4,13 +4,16 @@ from collections.abc import Iterable
 from itertools import zip_longest
 from typing import Any
 
+from udlite.drawing.tree import cells
+
 
 def tabulate(header: Iterable[str], rows: Iterable[Iterable[Any]]) -> list[str]:
     """Lines with the first column flush left. A float is a ratio, shown as a percentage."""
-    cells = [list(header), *([_show(value) for value in row] for row in rows)]
-    first, *widths = (max(map(len, column)) for column in zip_longest(*cells, fillvalue=""))
+    lines = [list(header), *([_show(value) for value in row] for row in rows)]
+    first, *widths = (max(map(cells, column)) for column in zip_longest(*lines, fillvalue=""))
     return [
-        "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in cells
+        "  ".join([name + " " * (first - cells(name)), *map(str.rjust, rest, widths)]).rstrip()
+        for name, *rest in lines
     ]
 
 

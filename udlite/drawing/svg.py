@@ -118,4 +118,4 @@ def _advance(character: str) -> float:
         return 0.95
     if character.isupper():
         return 0.72
-    return (0, 0.62 if character < "\u0900" else 0.8, 1.05)[cells(character)]
+    return (0, 0.62 if character < "\u0900" else 0.8, 1.05)[min(cells(character), 2)]

@@ -7,8 +7,6 @@
 Each head has a trunk that joins it to its dependents, in a lane to the left of theirs.
 """
 
-import re
-
 from udlite.drawing.tree import Node, Tree, cells, harmless, label, reads_leftwards
 
 MAX_LANES = 60  # a head that finds no lane has no trunk, and the head column still names it
@@ -22,7 +20,6 @@ _JOINTS = {
     (True, True, True): "┼",
     (True, True, False): "┴",
 }
-_EMOJI = re.compile("\u200d[\u2600-\u2bff\U0001f000-\U0001faff]\ufe0f?|[\U0001f3fb-\U0001f3ff]")
 
 
 def draw_text(tree: Tree) -> str:
@@ -46,19 +43,11 @@ def _columns(number: int, node: Node) -> list[str]:
 
 
 def _pad(column: tuple[str, ...]) -> list[str]:
-    widths = list(map(_width, column))
+    widths = list(map(cells, column))
     widest = max(widths)
     if all(map(str.isdigit, column)) and widths == list(map(len, column)):
         return [text.rjust(widest) for text in column]
     return [text + " " * (widest - width) for text, width in zip(column, widths, strict=True)]
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    text = text[0] + _EMOJI.sub("", text[1:])  # these join the emoji before them
-    widened = sum(cells(base) == 1 for base in re.findall("(.)\ufe0f", text))
-    return sum(map(cells, text)) + widened
 
 
 def _branches(nodes: list[Node]) -> list[str]:

@@ -41,12 +41,13 @@ def label(text: str) -> str:
     return harmless(text if len(text) <= LONGEST_LABEL else text[: LONGEST_LABEL - 1] + "…")
 
 
-def cells(character: str) -> int:
-    """How many cells of a terminal a character fills."""
-    is_joined_jamo = "\u1160" <= character <= "\u11ff"
-    if is_joined_jamo or unicodedata.category(character) in ("Mn", "Me", "Cf"):
-        return int(character == "\xad")
-    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
+def cells(text: str) -> int:
+    """How many cells of a terminal a harmless text fills."""
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth  # its tables are slow to load
+
+    return max(wcswidth(text), 0)
 
 
 def reads_leftwards(text: str) -> bool:

@@ -1,11 +1,12 @@
 """Word classes for the tagger and parser: clustered from word vectors, or the user's own lists."""
 
 import codecs
-import io
 import re
+import tempfile
 import warnings
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
+from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
@@ -16,12 +17,13 @@ from udlite.files import PathLike
 from udlite.formats.compression import decompressing
 from udlite.formats.source import numbered_lines
 from udlite.kernels.arrays import Floats
+from udlite.optional import import_optional
 from udlite.text.unicode import compose
 
 MAX_WORDS = 100_000  # files list the commonest words first
 MAX_DIMENSIONS = 4096
 MAX_ROW_BYTES = 1 << 20
-SNIFFED_BYTES = 1 << 17
+MAX_WORD_BYTES = 1000  # on average
 
 CLUSTERS = (32, 128, 512)
 WORDS_PER_CLUSTER = 4  # at least, on average
@@ -30,29 +32,36 @@ CLUSTERED_DIMENSIONS = 64
 ITERATIONS = 20
 
 _HEADER = re.compile(rb"\s*(\d{1,12})\s+(\d{1,12})\s*")
-_NUMBERS = re.compile(rb"[ \t][-+.\deE]+[ \t]+[-+.\deE]+\s*$")
+_NUMBERS = re.compile(rb"[ \t][-+.,\deE]*\d\s*$")
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _FASTTEXT_MODEL = (793712314).to_bytes(4, "little")
-
-Row = tuple[bytes, Floats]
 
 
 def read_vectors(path: PathLike, limit: int = MAX_WORDS) -> tuple[list[str], Floats]:
     """The first words of a word2vec (text or binary), fastText `.vec` or GloVe file."""
-    vectors: dict[str, Floats] = {}
-    with open(path, "rb") as file, decompressing(file, path) as plain:
+    load = import_optional(
+        "gensim.models", "reading word vectors"
+    ).KeyedVectors.load_word2vec_format
+    with tempfile.TemporaryDirectory(prefix="udlite-") as folder:
+        copy = Path(folder, "vectors")
+        with open(path, "rb") as file, decompressing(file, path) as plain:
+            is_binary = _copy_start(plain, copy, limit, str(path))
         try:
-            for word, vector in islice(_rows(plain), limit):
-                # word2vec cuts long words short, even inside a character.
-                vectors.setdefault(_as_form(word.decode(errors="replace")), vector)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
-    if not vectors:
-        raise InputError(f"{path}: there are no vectors")
-    matrix = np.stack(list(vectors.values()))
-    for row in (~np.isfinite(matrix)).nonzero()[0]:
-        raise InputError(f"{path}: the vector of {list(vectors)[row]!r} is not finite")
-    return list(vectors), matrix
+            # word2vec cuts long words short, even inside a character.
+            with np.errstate(over="ignore"):
+                keyed = load(
+                    str(copy), binary=is_binary, no_header=not is_binary, unicode_errors="replace"
+                )
+        except (EOFError, ValueError) as error:
+            raise InputError(f"{path}: the vectors are damaged or cut short ({error})") from None
+    words = list(filter(None, keyed.index_to_key))  # gensim leaves a gap for each repeated word
+    rows: dict[str, int] = {}
+    for word in words:
+        rows.setdefault(_as_form(word), keyed.key_to_index[word])
+    vectors = keyed.vectors[list(rows.values())]
+    for row in (~np.isfinite(vectors)).nonzero()[0]:
+        raise InputError(f"{path}: the vector of {list(rows)[row]!r} is not finite")
+    return list(rows), vectors
 
 
 def _as_form(word: str) -> str:
@@ -60,67 +69,42 @@ def _as_form(word: str) -> str:
     return compose(word).replace("\xa0", " ")
 
 
-def _rows(file: BinaryIO) -> Iterator[Row]:
+def _copy_start(file: BinaryIO, copy: Path, limit: int, name: str) -> bool:
+    """Save the first words as gensim takes them. Returns whether they are binary."""
     first = file.readline(MAX_ROW_BYTES).removeprefix(codecs.BOM_UTF8)
+    header = _HEADER.fullmatch(first)
     if first.startswith(_FASTTEXT_MODEL):
-        raise InputError("this is a whole fastText model; use its .vec file")
-    if header := _HEADER.fullmatch(first):
-        count, size = int(header[1]), int(header[2])
-        start = file.read(SNIFFED_BYTES)
-        is_binary = _is_binary(start, size)
-    elif _NUMBERS.search(first[-100:]) and not _CONTROL.search(first):
-        count, size, start, is_binary = 0, len(first.split()) - 1, first, False
-    else:
-        raise InputError("this is not a word2vec, fastText .vec or GloVe file in UTF-8")
+        raise InputError(f"{name}: this is a whole fastText model; use its .vec file")
+    if not header and not _is_text(first):
+        raise InputError(f"{name}: this is not a word2vec, fastText .vec or GloVe file in UTF-8")
+    size = int(header[2]) if header else len(first.split()) - 1
     if not 1 <= size <= MAX_DIMENSIONS:
-        raise InputError(f"vectors have from 1 to {MAX_DIMENSIONS} dimensions, not {size}")
-    if is_binary:
-        rows = _binary_rows(start, file, size)
-    else:
-        lines = io.BytesIO(start + (file.readline(MAX_ROW_BYTES) if header else b""))
-        rest = iter(lambda: file.readline(MAX_ROW_BYTES), b"")
-        rows = _text_rows(enumerate(chain(lines, rest), 2 if header else 1), size)
-    found = 0
-    for found, row in enumerate(rows, 1):  # noqa: B007
-        yield row
-    if is_binary and found < count:  # text files are often cut on purpose, with `head`
-        raise InputError(f"the file ends after {found:,} of its {count:,} words")
+        raise InputError(f"{name}: vectors have from 1 to {MAX_DIMENSIONS} dimensions, not {size}")
+    row = file.readline(MAX_ROW_BYTES) if header else first
+    if not row:
+        raise InputError(f"{name}: there are no vectors")
+    if header and not _is_text(row):
+        count = min(int(header[1]), limit)
+        rest = file.read(count * (4 * size + MAX_WORD_BYTES))
+        formats.save(copy, [b"%d %d\n" % (count, size), row, rest])
+        return True
+    lines = chain([row], iter(lambda: file.readline(MAX_ROW_BYTES), b""))
+    formats.save(copy, islice(_tidy(enumerate(lines, 1 + bool(header)), size, name), limit))
+    return False
 
 
-def _is_binary(start: bytes, size: int) -> bool:
-    """Whether what follows the first word, for the length of a binary vector, is not text."""
-    if _NUMBERS.search(start.partition(b"\n")[0][-100:]):
-        return False
-    vector = start.partition(b" ")[2][: 4 * size]
-    return bool(_CONTROL.search(vector)) or "\ufffd" in codecs.utf_8_decode(vector, "replace")[0]
+def _is_text(row: bytes) -> bool:
+    return bool(_NUMBERS.search(row[-100:])) and not _CONTROL.search(row)
 
 
-def _text_rows(lines: Iterator[tuple[int, bytes]], size: int) -> Iterator[Row]:
+def _tidy(lines: Iterator[tuple[int, bytes]], size: int, name: str) -> Iterator[bytes]:
+    """gensim wants single spaces, none inside a word, and no blank line."""
     for number, line in lines:
-        if not (cells := line.rsplit(None, size)):
-            continue
-        try:
-            # A word may be whitespace, but then the line starts with it.
-            if len(cells) <= size and not (len(cells) == size and line[:1].isspace()):
-                raise ValueError
-            with np.errstate(over="ignore"):
-                vector = np.array(list(map(float, cells[-size:])), np.float32)
-        except ValueError:
-            raise InputError(f"line {number} is not a word and {size} numbers") from None
+        cells = line.rsplit(None, size)
         if len(cells) > size:
-            yield cells[0].strip(), vector
-
-
-def _binary_rows(buffer: bytes, file: BinaryIO, size: int) -> Iterator[Row]:
-    at = 0
-    while True:
-        if len(buffer) - at < MAX_ROW_BYTES // 2:
-            buffer, at = buffer[at:] + file.read(MAX_ROW_BYTES), 0
-        start = buffer.find(b" ", at) + 1
-        if not start or start + 4 * size > len(buffer):
-            return
-        yield buffer[at:start].strip(), np.frombuffer(buffer, "<f4", size, start).astype(np.float32)
-        at = start + 4 * size
+            yield b" ".join([cells[0].strip().replace(b" ", "\xa0".encode()), *cells[1:]]) + b"\n"
+        elif cells and not (len(cells) == size and line[:1].isspace()):  # a word may be whitespace
+            raise InputError(f"{name}: line {number} is not a word and {size} numbers")
 
 
 def cluster(words: Sequence[str], vectors: Floats, seed: int = 1) -> dict[str, tuple[int, ...]]:
