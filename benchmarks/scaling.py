@@ -21,6 +21,18 @@ def main() -> None:
             "text",
             lambda n: "".join(f"Parcel q{i:x}z arrived.\n\n" for i in range(100_000 * n)),
         ),
+        "Tabs and stray quotation marks": (
+            "tsv",
+            lambda n: "id\ttext\tnote\n" + '1\ta"\t"b\n' * 50_000 * n,
+        ),
+        "One cell of quotation marks": (
+            "csv",
+            lambda n: 'text\n"' + '"",""b\n' * 60_000 * n + '"',
+        ),
+        "A wide header over short rows": (
+            "csv",
+            lambda n: ",".join(["text", *map(str, range(20_000 * n))]) + "\na" * 100_000 * n,
+        ),
     }
     rows = []
     with tempfile.TemporaryDirectory() as folder:

@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Any
 from udlite.errors import InputError, LimitError, ModelError, UdliteError, UsageError
 
 if TYPE_CHECKING:
-    from udlite.document.views import Document, Sentence, Token, Word
+    from udlite.corpus.reading import read
+    from udlite.document.views import Document
+    from udlite.document.words import Sentence, Token, Word
     from udlite.evaluation.metrics import evaluate
     from udlite.evaluation.models import evaluate_model
     from udlite.pipeline.stages import Pipeline, load
     from udlite.training.run import train
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
 __all__ = [
     "Document",
     "InputError",
@@ -27,19 +29,21 @@ __all__ = [
     "evaluate",
     "evaluate_model",
     "load",
+    "read",
     "train",
 ]
 
 # Imported on first use, so that `udlite --help` does not wait for numba.
 _HOMES = {
     "Document": "udlite.document.views",
-    "Sentence": "udlite.document.views",
-    "Token": "udlite.document.views",
-    "Word": "udlite.document.views",
+    "Sentence": "udlite.document.words",
+    "Token": "udlite.document.words",
+    "Word": "udlite.document.words",
     "evaluate": "udlite.evaluation.metrics",
     "evaluate_model": "udlite.evaluation.models",
     "Pipeline": "udlite.pipeline.stages",
     "load": "udlite.pipeline.stages",
+    "read": "udlite.corpus.reading",
     "train": "udlite.training.run",
 }
 

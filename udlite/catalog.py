@@ -14,15 +14,29 @@ EXTENSION = ".udlite"
 _PACKAGE = Path(__file__).parent
 FOLDER = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"
 
+# The English names of the languages, by the codes that name their models.
+_LANGUAGES = """
+    ca catalan     cs czech       da danish      de german      el greek       en english
+    es spanish     fa persian     fi finnish     fr french      he hebrew      hr croatian
+    id indonesian  it italian     ja japanese    ko korean      lt lithuanian  lv latvian
+    nl dutch       no norwegian   pl polish      pt portuguese  ro romanian    ru russian
+    sk slovak      sl slovenian   sv swedish     tr turkish     uk ukrainian   vi vietnamese
+    zh chinese
+""".split()
+CODES = dict(zip(_LANGUAGES[1::2], _LANGUAGES[::2], strict=True))
+
 
 def bundled_names() -> list[str]:
     return sorted(path.stem for path in FOLDER.glob(f"*{EXTENSION}"))
 
 
 def model_path(model: PathLike) -> Path:
-    """A bundled name wins over a file of that name, which `./en` still reaches."""
-    if isinstance(model, str) and model in bundled_names():
-        return FOLDER / f"{model}{EXTENSION}"
+    """A code such as `en` wins over a file of that name, and a file over `english`."""
+    name = os.fspath(model)
+    if not os.path.isfile(model):
+        name = CODES.get(name.lower(), name.lower())
+    if isinstance(model, str) and name in bundled_names():
+        return FOLDER / f"{name}{EXTENSION}"
     if not os.path.isfile(model):
         raise ModelError(
             f"{os.fspath(model)}: no such model file, and not one of the bundled models "

@@ -8,7 +8,7 @@ from samples import TWO_SENTENCES, TWO_SENTENCES_TEXT, conllu
 
 import udlite
 from udlite import Document, InputError, UsageError
-from udlite.document.interop import NOTEBOOK_SENTENCES
+from udlite.document.words import NOTEBOOK_SENTENCES
 
 
 @pytest.fixture

@@ -28,7 +28,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("-m", "--model", default="en", metavar="NAME|PATH", help="default: the bundled en")
+    add(
+        "-m", "--model", default="en", metavar="NAME|PATH", help="such as de or german; default: en"
+    )
     add("-j", "--jobs", type=positive, metavar="N", help="threads; default: all cores")
     add("--ranges", action="store_true", help="write each token's TokenRange in MISC")
     add("--lexicon", metavar="FILE", help="your own analyses: FORM, LEMMA, UPOS, XPOS, FEATS")

@@ -11,7 +11,7 @@ from udlite.corpus.rules import Change
 from udlite.document.cells import Cells
 from udlite.document.changes import clear_stale
 from udlite.document.table import Table
-from udlite.document.views import Word
+from udlite.document.words import Word
 from udlite.text.strings import Strings
 
 COLUMNS = tuple(column.name for column in fields(Change) if column.kw_only)

@@ -12,7 +12,7 @@ from udlite.corpus.rules import Change, Refuse, Rule, describe_failure
 from udlite.document.cells import Cells
 from udlite.document.table import Table
 from udlite.document.trees import with_notes
-from udlite.document.views import Word
+from udlite.document.words import Word
 from udlite.errors import UsageError
 from udlite.evaluation.alignment import Layout, align
 from udlite.evaluation.metrics import Annotation, as_table

@@ -13,7 +13,7 @@ from udlite.errors import UsageError
 from udlite.files import PathLike
 
 if TYPE_CHECKING:
-    from udlite.document.views import Word
+    from udlite.document.words import Word
 
 SHIPPED = {"corrections": "corrections.py", "stanford": "stanford.py"}
 SELECTORS = ("form", "lemma", "upos", "xpos", "deprel")

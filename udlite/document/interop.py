@@ -1,37 +1,15 @@
-"""Documents in the shapes that drawings, notebooks, pandas, spaCy and `conllu` take."""
+"""Documents in the shapes that pandas, spaCy and `conllu` take."""
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from udlite.document.cells import Cells
 from udlite.document.reader import NAMES, read_conllu
 from udlite.document.table import Table
-from udlite.drawing.page import draw_figure
-from udlite.drawing.tree import Node, Tree
+from udlite.document.words import Token, Word, features_cell
 from udlite.errors import InputError
 from udlite.optional import import_optional
-
-if TYPE_CHECKING:
-    from udlite.document.views import Document, Sentence, Word
-
-NOTEBOOK_SENTENCES = 20
-
-
-def to_tree(sentence: "Sentence") -> Tree:
-    nodes = [
-        Node(w.form, w.head, w.deprel or "", w.upos or "", w.lemma or "", _features(w))
-        for w in sentence
-    ]
-    return Tree(nodes, sentence.text, sentence.id or "")
-
-
-def to_notebook(sentences: list["Sentence"]) -> str | None:
-    """HTML for the first trees. With none, a notebook falls back on the `repr`."""
-    figures = [draw_figure(to_tree(sentence)) for sentence in sentences[:NOTEBOOK_SENTENCES]]
-    if len(sentences) > NOTEBOOK_SENTENCES:
-        figures.append(f"<p>The first {NOTEBOOK_SENTENCES} of {len(sentences):,} sentences.</p>")
-    return "".join(figures) or None
 
 
 def to_pandas(table: Table) -> Any:
@@ -58,9 +36,9 @@ def to_pandas(table: Table) -> Any:
     return pandas.DataFrame(columns)
 
 
-def to_spacy(document: "Document", vocab: Any = None) -> Any:
+def to_spacy(text: str, tokens: list[Token], vocab: Any = None) -> Any:
     spacy = import_optional("spacy", "to_spacy")
-    texts, spaces, words = _spacy_tokens(document)
+    texts, spaces, words = _spacy_tokens(text, tokens)
     places = {word: place for place, word in enumerate(words) if word}
     columns: dict[str, list[Any]] = {}
     if any(word.lemma for word in places):
@@ -69,7 +47,7 @@ def to_spacy(document: "Document", vocab: Any = None) -> Any:
     if any(word.upos for word in places):
         known = spacy.parts_of_speech.IDS  # spaCy refuses any other UPOS
         columns["pos"] = [(w.upos if w.upos in known else "") if w else "SPACE" for w in words]
-        columns["morphs"] = [_features(word) if word else "" for word in words]
+        columns["morphs"] = [features_cell(word) if word else "" for word in words]
     if any(word.xpos for word in places):
         columns["tags"] = [word.xpos or "" if word else "_SP" for word in words]
     if places and all(word.head is not None for word in places):
@@ -80,19 +58,21 @@ def to_spacy(document: "Document", vocab: Any = None) -> Any:
         ]
         columns["deps"] = [(w.deprel or "dep" if w.head else "ROOT") if w else "dep" for w in words]
     else:
-        opens = (bool(word and word.id == 1 and word != document.words[0]) for word in words)
+        opens = (bool(word and word.id == 1 and word != tokens[0].words[0]) for word in words)
         columns["sent_starts"] = [is_first or not place for place, is_first in enumerate(opens)]
     vocab = spacy.blank("xx").vocab if vocab is None else vocab
     return spacy.tokens.Doc(vocab, texts, spaces, **columns)
 
 
-def _spacy_tokens(document: "Document") -> tuple[list[str], list[bool], list["Word | None"]]:
+def _spacy_tokens(
+    text: str, tokens: list[Token]
+) -> tuple[list[str], list[bool], list[Word | None]]:
     """Each token's text, whether one space follows, and its word. Other gaps are tokens too."""
     texts: list[str] = []
     spaces: list[bool] = []
     words: list[Word | None] = []
 
-    def add(text: str, word: "Word | None", space: bool = False) -> None:
+    def add(text: str, word: Word | None, space: bool = False) -> None:
         texts.append(text)
         spaces.append(space)
         words.append(word)
@@ -103,8 +83,8 @@ def _spacy_tokens(document: "Document") -> tuple[list[str], list[bool], list["Wo
         if gap:
             add(gap, None)
 
-    text, done = document.text, 0
-    for token in document.tokens:
+    done = 0
+    for token in tokens:
         add_gap(text[done : token.start])
         parts, done = token.words, token.end
         is_spelled = len(parts) == 1 or parts[0].end <= parts[1].start
@@ -115,10 +95,6 @@ def _spacy_tokens(document: "Document") -> tuple[list[str], list[bool], list["Wo
                 add(word.form, word, space=word != parts[-1])
     add_gap(text[done:])
     return texts, spaces, words
-
-
-def _features(word: "Word") -> str:
-    return "|".join(map("=".join, word.feats.items()))
 
 
 def read_tokenlists(sentences: Iterable[Any]) -> Table:
@@ -139,7 +115,7 @@ def read_tokenlists(sentences: Iterable[Any]) -> Table:
     return read_conllu(text, "from_tokenlists")
 
 
-def to_tokenlists(document: "Document") -> Any:
+def to_tokenlists(text: str) -> Any:
     import conllu
 
-    return conllu.parse(document.to_conllu())
+    return conllu.parse(text)

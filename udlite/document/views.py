@@ -1,8 +1,7 @@
-"""Document, Sentence, Token and Word: read-only views over a table."""
+"""Document: a read-only view over a table's sentences."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import repeat
 from typing import Any
@@ -10,197 +9,26 @@ from typing import Any
 import numpy as np
 
 from udlite.document import interop
-from udlite.document.batch import Opens, add_headers, table_of_words
+from udlite.document.batch import Opens, Passage, add_headers, table_of_words
 from udlite.document.cells import Cells
 from udlite.document.reader import check_limits, read_conllu
-from udlite.document.spacing import attributes, rebuild_text, spacing
+from udlite.document.spacing import rebuild_text
 from udlite.document.table import Table, join_tables
+from udlite.document.words import (
+    Sentence,
+    Token,
+    Word,
+    shorten,
+    to_notebook,
+    tokens_between,
+    words_between,
+)
 from udlite.document.writer import write_conllu
 from udlite.errors import InputError
 from udlite.text.unicode import compose
 
-
-@dataclass(slots=True, unsafe_hash=True, repr=False)
-class Word:
-    """A syntactic word. A column that holds no value reads as None."""
-
-    _cells: Cells
-    _row: int
-
-    @property
-    def id(self) -> int:
-        return self._cells.ids[self._row]
-
-    @property
-    def form(self) -> str:
-        return self._cells.form[self._row]
-
-    @property
-    def lemma(self) -> str | None:
-        return self._cells.lemma[self._row]
-
-    @property
-    def upos(self) -> str | None:
-        return self._cells.upos[self._row]
-
-    @property
-    def xpos(self) -> str | None:
-        return self._cells.xpos[self._row]
-
-    @property
-    def feats(self) -> Mapping[str, str]:
-        return attributes(self._cells.feats[self._row])
-
-    @property
-    def head(self) -> int | None:
-        """The parent's id, or 0 for the root."""
-        return self._cells.head[self._row]
-
-    @property
-    def deprel(self) -> str | None:
-        return self._cells.deprel[self._row]
-
-    @property
-    def misc(self) -> Mapping[str, str]:
-        return attributes(self._cells.misc[self._row])
-
-    @property
-    def confidence(self) -> float | None:
-        """The parser's probability that `head` is right."""
-        return self._cells.confidence[self._row]
-
-    @property
-    def start(self) -> int:
-        """Where the word starts in `Document.text`."""
-        return self._cells.starts[self._row]
-
-    @property
-    def end(self) -> int:
-        return self._cells.ends[self._row]
-
-    @property
-    def sentence(self) -> "Sentence":
-        return Sentence(self._cells, self._cells.sentence_of[self._row])
-
-    @property
-    def parent(self) -> "Word | None":
-        head = self.head
-        return Word(self._cells, self._row - self.id + head) if head else None
-
-    @property
-    def children(self) -> list["Word"]:
-        return [Word(self._cells, row) for row in self._cells.children[self._row]]
-
-    @property
-    def subtree(self) -> list["Word"]:
-        """The word and all that depends on it, in sentence order."""
-        rows = [self._row]
-        for row in rows:  # given CoNLL-U may hold a cycle
-            rows += (child for child in self._cells.children[row] if child != self._row)
-        return [Word(self._cells, row) for row in sorted(rows)]
-
-    def __str__(self) -> str:
-        return self.form
-
-    def __repr__(self) -> str:
-        shown = ((name, getattr(self, name)) for name in ("lemma", "upos", "head", "deprel"))
-        details = "".join(f", {name}={value!r}" for name, value in shown if value is not None)
-        return f"Word({self.id}, {self.form!r}{details})"
-
-
-@dataclass(slots=True, unsafe_hash=True, repr=False)
-class Token:
-    """A piece of the text: one word, or several, as French `au` is `à` and `le`."""
-
-    _cells: Cells
-    _index: int
-
-    @property
-    def form(self) -> str:
-        return self._cells.token_form[self._index]
-
-    @property
-    def misc(self) -> Mapping[str, str]:
-        return attributes(self._cells.token_misc[self._index])
-
-    @property
-    def words(self) -> list[Word]:
-        bounds = self._cells.token_bounds
-        return _words(self._cells, bounds[self._index], bounds[self._index + 1])
-
-    @property
-    def start(self) -> int:
-        """Where the token starts in `Document.text`."""
-        return self._cells.starts[self._cells.token_bounds[self._index]]
-
-    @property
-    def end(self) -> int:
-        return self._cells.ends[self._cells.token_bounds[self._index + 1] - 1]
-
-    @property
-    def space_after(self) -> str:
-        return spacing(self._cells.token_misc[self._index])[2]
-
-    def __str__(self) -> str:
-        return self.form
-
-    def __repr__(self) -> str:
-        return f"Token({self.form!r}, {self.start}:{self.end})"
-
-
-@dataclass(slots=True, unsafe_hash=True, repr=False)
-class Sentence:
-    _cells: Cells
-    _index: int
-
-    @property
-    def words(self) -> list[Word]:
-        bounds = self._cells.bounds
-        return _words(self._cells, bounds[self._index], bounds[self._index + 1])
-
-    @property
-    def tokens(self) -> list[Token]:
-        return _tokens(self._cells, self._index, self._index + 1)
-
-    @property
-    def root(self) -> Word | None:
-        return next((word for word in self.words if word.head == 0), None)
-
-    @property
-    def comments(self) -> list[str]:
-        """The CoNLL-U comment lines."""
-        return self._cells.table.comments.item(self._index).split("\n")[:-1]
-
-    @property
-    def id(self) -> str | None:
-        return self._comment("sent_id")
-
-    @property
-    def text(self) -> str:
-        """The sentence on one line, as in `# text`."""
-        return self._comment("text") or "".join(
-            token.form + (token.space_after and " ") for token in self.tokens
-        ).removesuffix(" ")
-
-    def _comment(self, name: str) -> str | None:
-        comments = self._cells.table.comments.item(self._index)
-        match = re.search(rf"^# *{name} *= *(.*)", comments, re.MULTILINE)
-        return match[1].rstrip() if match else None
-
-    def __iter__(self) -> Iterator[Word]:
-        return iter(self.words)
-
-    def __len__(self) -> int:
-        return self._cells.bounds[self._index + 1] - self._cells.bounds[self._index]
-
-    def __str__(self) -> str:
-        return self.text
-
-    def __repr__(self) -> str:
-        return f"Sentence({_shorten(self.text)!r}, words={len(self)})"
-
-    def _repr_html_(self) -> str | None:
-        return interop.to_notebook([self])
+_FILE_NAME = re.compile(r"[^#\s\ufeff][^\t\r\n]*")
+_DOCUMENT_ID = re.compile(r"^# *newdoc +id *= *(.*\S)", re.MULTILINE)
 
 
 class Document:
@@ -216,8 +44,11 @@ class Document:
 
     @classmethod
     def from_conllu(cls, text: str) -> "Document":
+        advice = "from_conllu takes the file's text; for a file, use udlite.read"
         if not isinstance(text, str):
-            raise InputError(f"from_conllu takes the file's text, not {type(text).__name__}")
+            raise InputError(advice)
+        if _FILE_NAME.fullmatch(text):
+            raise InputError(f"<conllu>, line 1: this is no CoNLL-U; {advice}")
         return cls.from_table(read_conllu(text))
 
     @classmethod
@@ -243,6 +74,13 @@ class Document:
         return table.select(np.arange(sentences.start, sentences.stop))
 
     @property
+    def id(self) -> str | None:
+        """From `# newdoc id`, or from the row or object that held the text."""
+        comments = self._cells.table.comments.item(self._sentences.start) if self._sentences else ""
+        match = _DOCUMENT_ID.search(comments)
+        return match[1] if match else None
+
+    @property
     def text(self) -> str:
         """The string that was annotated, or else the one that the spacing marks describe."""
         if self._text is None:
@@ -256,11 +94,13 @@ class Document:
     @cached_property
     def words(self) -> list[Word]:
         bounds = self._cells.bounds
-        return _words(self._cells, bounds[self._sentences.start], bounds[self._sentences.stop])
+        return words_between(
+            self._cells, bounds[self._sentences.start], bounds[self._sentences.stop]
+        )
 
     @cached_property
     def tokens(self) -> list[Token]:
-        return _tokens(self._cells, self._sentences.start, self._sentences.stop)
+        return tokens_between(self._cells, self._sentences.start, self._sentences.stop)
 
     def with_table(self, table: Table) -> "Document":
         """The same text with other annotation."""
@@ -271,7 +111,7 @@ class Document:
 
     def to_tokenlists(self) -> Any:
         """A `conllu.SentenceList`."""
-        return interop.to_tokenlists(self)
+        return interop.to_tokenlists(self.to_conllu())
 
     def to_pandas(self) -> Any:
         """A DataFrame with a row for each word."""
@@ -279,7 +119,7 @@ class Document:
 
     def to_spacy(self, vocab: Any = None) -> Any:
         """A spaCy `Doc`. Pass `nlp.vocab` to use it with a spaCy pipeline or matcher."""
-        return interop.to_spacy(self, vocab)
+        return interop.to_spacy(self.text, self.tokens, vocab)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Document.from_table, (join_tables([self.table]), self._text)
@@ -295,24 +135,33 @@ class Document:
         return self.text
 
     def __repr__(self) -> str:
-        text = _shorten(self.text)
+        text = shorten(self.text)
         return f"Document({text!r}, sentences={len(self._sentences)}, words={len(self)})"
 
     def _repr_html_(self) -> str | None:
-        return interop.to_notebook(self.sentences)
+        return to_notebook(self.sentences)
 
 
-def _words(cells: Cells, start: int, stop: int) -> list[Word]:
-    return list(map(Word, repeat(cells), range(start, stop)))
+class RawDocument(Document):
+    """Text from a file. `parse` gives it words when they are first asked for."""
 
+    def __init__(self, passage: Passage, parse: Callable[[Passage], Table]) -> None:
+        self.passage, self._parse, self._text = passage, parse, passage.text
 
-def _tokens(cells: Cells, first_sentence: int, stop_sentence: int) -> list[Token]:
-    bounds = cells.sentence_tokens
-    return list(map(Token, repeat(cells), range(bounds[first_sentence], bounds[stop_sentence])))
+    @cached_property
+    def _cells(self) -> Cells:  # type: ignore[override]
+        return Cells(self._parse(self.passage))
 
+    @cached_property
+    def _sentences(self) -> range:  # type: ignore[override]
+        return range(self._cells.table.n_sentences)
 
-def _shorten(text: str, width: int = 60) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
+    @property
+    def id(self) -> str | None:
+        return self.passage.id
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RawDocument, (self.passage, self._parse)
 
 
 _WORDS_USAGE = (

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from udlite.document.batch import Batch
-from udlite.document.interop import to_tree
 from udlite.document.views import Document
+from udlite.document.words import to_tree
 from udlite.drawing.page import PAGE_END, PAGE_START, draw_figure, draw_heading
 from udlite.formats.outline import documents
 

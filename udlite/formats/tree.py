@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from udlite.document.batch import Batch
-from udlite.document.interop import to_tree
 from udlite.document.views import Document
+from udlite.document.words import to_tree
 from udlite.drawing.terminal import draw_text
 
 
