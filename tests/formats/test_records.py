@@ -33,6 +33,7 @@ def records_in_chunks(text, format, step, pause=()):
         'Survey, 2024\n\nyear\t"TEXT"\t Id \n1\tYes, "tea".\ta\n2\t"Two\nlines"\tb\n3\t\tc\n',
         'sep=;\ntext;id\n"Yes, ""tea"".";a\n"Two\nlines";b\n\ufefftext;id\n;c\n',
         'id,"Why,\nand how?",text\na,,"Yes, ""tea""."\nb,,"Two\nlines"\nc,,\n',
+        'Who,,What\nid,age,text\na,,"Yes, ""tea""."\nb,,"Two\nlines"\nc,,\n',
         'id, text\na, "Yes, ""tea""."\nb, "Two\nlines"\nc, \n',
     ],
 )

@@ -70,8 +70,11 @@ def _is_title(line: str, header: Header, follows_gap: bool) -> bool:
     if header.delimiter == NO_DELIMITER:
         return line.startswith("sep=") or (follows_gap and not re.search(r"[,;\t|]\S", line))
     cells = _cells(line, header.delimiter)
-    is_shorter = extent(cells) < extent(header.cells)
-    return is_shorter and (_n_filled(cells) == 1 or follows_gap or header.id is not None)
+    if extent(cells) < extent(header.cells):
+        return _n_filled(cells) == 1 or follows_gap or header.id is not None
+    # Labels over groups of columns. A header that pandas wrote starts with an empty cell instead.
+    is_sparser = _n_filled(cells) < _n_filled(header.cells)
+    return is_sparser and bool(cells[0].strip()) and header.id is not None
 
 
 def _check(source: Source, number: int, header: Header) -> None:

@@ -29,11 +29,14 @@ def read(source: Source) -> Iterator[Passage | None]:
 
 def _objects(source: Source) -> Iterator[tuple[int, Fields] | None]:
     """Each object and the line on which it starts. Only one is held at a time."""
-    text, line, array_line, wanted = "", 1, 0, 0
+    chunks: list[str] = []
+    line, array_line, missing = 1, 0, 0
     for chunk, is_last in chain(zip(source.chunks, repeat(False)), [("", True)]):
-        text, at = text + (chunk or ""), 0
-        if chunk and len(text) < wanted:
+        chunks.append(chunk or "")
+        missing -= len(chunks[-1])
+        if chunk and missing > 0:
             continue
+        text, at = "".join(chunks), 0
         while (start := _BETWEEN.match(text, at).end()) < len(text):  # type: ignore[union-attr]
             line, at = line + text.count("\n", at, start), start
             if text[at] == ("]" if array_line else "["):
@@ -44,9 +47,9 @@ def _objects(source: Source) -> Iterator[tuple[int, Fields] | None]:
             fields, end = found
             yield line, fields
             line, at = line + text.count("\n", at, end), end
-        line, text = line + text.count("\n", at, start), text[start:]
-        source.check_size(line, len(text), "an object")
-        wanted = 2 * len(text)  # so that trying a long object again takes linear time
+        line, chunks = line + text.count("\n", at, start), [text[start:]]
+        source.check_size(line, len(chunks[0]), "an object")
+        missing = len(chunks[0])  # an object is tried again at twice its length, for linear time
         if chunk is None:
             yield None
     if array_line:
