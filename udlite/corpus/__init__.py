@@ -1,4 +1,4 @@
-"""Building a parsed corpus, and a better model from it. The rest of udlite never imports this."""
+"""Reading and building a corpus, and a better model from it. No lower layer imports this."""
 
 from udlite.corpus.rules import Change, Refuse, load_rules, rule
 
