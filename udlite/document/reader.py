@@ -1,15 +1,18 @@
 """CoNLL-U as a table. Cells point into the file's own bytes, so they are written back unchanged."""
 
 import re
+from typing import Any
 
 import numpy as np
+from numba.core import types
+from numba.extending import intrinsic
 
 from udlite.document.table import NO_HEAD, Extras, Table
 from udlite.errors import InputError, LimitError
 from udlite.kernels.arrays import Bytes, Ints
 from udlite.kernels.jit import helper, kernel
 from udlite.limits import MAX_SENTENCE_WORDS, MAX_TOKEN_CHARACTERS
-from udlite.text.strings import NEWLINE, UNDERSCORE, Strings, as_array, copy_bytes, encode
+from udlite.text.strings import NEWLINE, UNDERSCORE, Strings, as_array, copy_bytes, encode, paste
 
 NAMES = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 ID, FORM, HEAD, COLUMNS = 0, 1, 6, 10
@@ -24,8 +27,6 @@ def read_conllu(text: str, name: str = "<conllu>", first_line: int = 1) -> Table
     text = text.removeprefix("\ufeff")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if "global.columns" in text:
-        _refuse_other_columns(text, name, first_line)
     data = as_array(encode(text) + b"\n\n")
     room = np.count_nonzero(data == NEWLINE)
     cells = np.empty((COLUMNS, room, 2), np.int64)
@@ -33,8 +34,10 @@ def read_conllu(text: str, name: str = "<conllu>", first_line: int = 1) -> Table
     comments, extra_spans = np.empty((2, room, 2), np.int64)
     places = np.empty((3, room), np.int64)
     fault, line, words, sentences, extras = _scan(
-        data, cells, heads, numbers, bounds, comments, places, extra_spans
+        data, _stops(data), cells, heads, numbers, bounds, comments, places, extra_spans
     )
+    if fault or b"global.columns" in paste(Strings(data, comments[:sentences])).data.tobytes():
+        _refuse_other_columns(text, name, first_line)
     if fault:
         cause = _describe(fault, text.split("\n", line + 1)[line], words - bounds[sentences])
         raise InputError(f"{name}, line {first_line + line}: {cause}")
@@ -96,6 +99,21 @@ def _describe(fault: int, line: str, n_words: int) -> str:
     return "no word follows this line"
 
 
+def _stops(data: Bytes) -> Ints:
+    """A bit for each byte that may end a cell, so that the scan can leap from one to the next."""
+    bits = np.zeros(len(data) // 64 * 8 + 8, np.uint8)
+    bits[: (len(data) + 7) // 8] = np.packbits(data <= NEWLINE, bitorder="little")
+    return bits.view("<i8")
+
+
+@intrinsic
+def _lowest_bit(_: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], context.get_constant(types.boolean, True))
+
+    return types.int64(types.int64), generate
+
+
 @helper
 def _number(data: Bytes, at: int) -> tuple[int, int]:
     """The decimal number at `at`, or -1, and where it ends."""
@@ -110,6 +128,7 @@ def _number(data: Bytes, at: int) -> tuple[int, int]:
 @kernel
 def _scan(
     data: Bytes,  # ends with a blank line
+    stops: Ints,
     cells: Ints,
     heads: Ints,
     numbers: Ints,
@@ -122,22 +141,25 @@ def _scan(
     at = words = sentences = extras = covered = range_line = last_line = fault = 0
     bounds[0] = comments[0, 0] = comments[0, 1] = 0
     line, is_open = -1, False
+    group, bits = 0, stops[0]  # 64 bytes, and their stops that lie ahead
     while at < len(data) and not fault:
         line += 1
-        start = cells[0, words, 0] = at
+        start = visible = at
         tabs, has_empty = 0, False
         while True:
-            while data[at] > NEWLINE:
-                at += 1
-            if data[at] >= TAB and tabs < COLUMNS:
-                has_empty |= cells[tabs, words, 0] == at
-                cells[tabs, words, 1] = at
-                cells[(tabs + 1) % COLUMNS, words, 0] = at + 1
-            if data[at] == NEWLINE:
+            while not bits:
+                group += 1
+                bits = stops[group]
+            end, bits = 64 * group + _lowest_bit(bits), bits & (bits - 1)
+            if data[end] < TAB:
+                continue
+            if tabs < COLUMNS:
+                has_empty |= at == end
+                cells[tabs, words, 0], cells[tabs, words, 1] = at, end
+            at = end + 1
+            if data[end] == NEWLINE:
                 break
-            tabs += data[at] == TAB
-            at += 1
-        end, at, visible = at, at + 1, start
+            tabs += 1
         while data[visible] == SPACE or data[visible] == TAB:
             visible += 1
         count = words - bounds[sentences]

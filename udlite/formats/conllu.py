@@ -13,7 +13,7 @@ from udlite.formats.outline import comment
 from udlite.formats.source import Source, whole_sentences
 from udlite.text.strings import Strings, paste
 
-BLOCK = 1_200_000  # characters: about 30,000 words
+BLOCK = 600_000  # characters: about 12,000 words, whose cells fit in a processor's cache
 _SENTENCE_END = r"[^#\s].*\n[ \t]*\n"
 _NEWDOC = re.compile(r"^# *newdoc( +id *=.*| *)$", re.MULTILINE)
 _COLUMNS = re.compile(r"# *global\.columns")  # must stay the first line

@@ -57,6 +57,19 @@ class Source(NamedTuple):
 class Block(NamedTuple):
     text: str  # whole lines, each ending in LF
     line: int  # the number of the first
+    end_line: int  # and of the one after the last
+
+
+def _block(text: str, line: int) -> Block:
+    return Block(text, line, line + _count_lines(text))
+
+
+def _count_lines(text: str) -> int:
+    """Several times as fast as `text.count`, which took a quarter of the time to read CoNLL-U."""
+    import numpy as np  # late, since --help imports this module
+
+    data = np.frombuffer(text.encode(errors="replace"), np.uint8)
+    return int(np.count_nonzero(data == ord("\n")))
 
 
 def file_chunks(path: PathLike, advance: Callable[[int], object] | None) -> Iterator[bytes | None]:
@@ -113,7 +126,7 @@ def decode(chunks: Iterable[bytes | None], encoding: str, name: str) -> Iterator
                 if mark and "\0" in text and _WIDE.match(text):
                     raise UnicodeError
                 yield text.removeprefix(mark)
-                line, mark = line + text.count("\n"), ""
+                line, mark = line + _count_lines(text), ""
         yield decoder.decode(b"", final=True)
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
@@ -149,13 +162,13 @@ def whole_lines(source: Source) -> Iterator[Block | None]:
         lines, newline, tail = newlines.decode(chunk).rpartition("\n")
         if newline:
             text = "".join([*rest, lines, newline])
-            yield Block(text, line)
-            rest, line, size = [], line + text.count("\n"), 0
+            yield (block := _block(text, line))
+            rest, line, size = [], block.end_line, 0
         rest.append(tail)
         size += len(tail)
         source.check_size(line, size, "a line")
     if text := "".join(rest) + newlines.decode("", final=True):
-        yield Block(text.removesuffix("\n") + "\n", line)
+        yield _block(text.removesuffix("\n") + "\n", line)
 
 
 def numbered_lines(source: Source) -> Iterator[Line | None]:
@@ -203,15 +216,15 @@ def whole_sentences(source: Source, ending: str, size: int) -> Iterator[Block | 
                 complete += *rest, text[:cut]
                 n_complete += n_rest + cut
                 rest, n_rest = [], 0
-                rest_line, text = block.line + text.count("\n", 0, cut), text[cut:]
+                rest_line, text = block.end_line - text.count("\n", cut), text[cut:]
             rest.append(text)
             n_rest += len(text)
             source.check_size(rest_line, n_rest, "a sentence (is a blank line missing?)")
             previous = text[text.rfind("\n", 0, -1) + 1 :]
         if complete and (block is None or n_complete >= size):
-            yield Block("".join(complete), line)
+            yield Block("".join(complete), line, rest_line)
             complete, n_complete, line = [], 0, rest_line
         if block is None:
             yield None
     if text := "".join(complete + rest):
-        yield Block(text, line)
+        yield _block(text, line)
