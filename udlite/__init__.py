@@ -8,10 +8,11 @@ from udlite.errors import InputError, LimitError, ModelError, UdliteError, Usage
 if TYPE_CHECKING:
     from udlite.corpus.reading import read
     from udlite.document.views import Document
-    from udlite.document.words import Sentence, Token, Word
+    from udlite.document.words import Sentence, Span, Token, Word
     from udlite.evaluation.metrics import evaluate
     from udlite.evaluation.models import evaluate_model
     from udlite.pipeline.stages import Pipeline, load
+    from udlite.search.matches import Match
     from udlite.training.run import train
 
 __version__ = "2.0.0"
@@ -19,9 +20,11 @@ __all__ = [
     "Document",
     "InputError",
     "LimitError",
+    "Match",
     "ModelError",
     "Pipeline",
     "Sentence",
+    "Span",
     "Token",
     "UdliteError",
     "UsageError",
@@ -37,6 +40,7 @@ __all__ = [
 _HOMES = {
     "Document": "udlite.document.views",
     "Sentence": "udlite.document.words",
+    "Span": "udlite.document.words",
     "Token": "udlite.document.words",
     "Word": "udlite.document.words",
     "evaluate": "udlite.evaluation.metrics",
@@ -44,6 +48,7 @@ _HOMES = {
     "Pipeline": "udlite.pipeline.stages",
     "load": "udlite.pipeline.stages",
     "read": "udlite.corpus.reading",
+    "Match": "udlite.search.matches",
     "train": "udlite.training.run",
 }
 

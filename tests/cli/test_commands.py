@@ -106,7 +106,7 @@ def test_several_inputs_share_an_output(cli, tmp_path):
         ("corpus annotate a.conllu -o loop", "loop.*Too many levels"),
         *(
             (f"convert a.conllu -o t.{end}", f"writes no .{end.split('.')[0].lower()} files")
-            for end in ("png", "svg", "XLSX", "parquet", "pdf", "zip", "tar.gz", "xml", "udlite")
+            for end in ("png", "svgz", "XLSX", "parquet", "pdf", "zip", "tar.gz", "xml", "udlite")
         ),
         ("convert a.conllu --to csv -o book.xlsx", "writes no .xlsx"),
         ("corpus rewrite a.conllu --rules corrections --review old.csv", "would hold CoNLL-U"),

@@ -163,3 +163,24 @@ def test_a_moved_word_takes_the_enhanced_graph_with_it(trees):
         return Change(word, head=1)
 
     assert Rewriter([move])(table).table.deps.is_blank().all()
+
+
+def test_a_filter_follows_the_rules_own_changes(trees):
+    @rule(upos="X")
+    def pass_it_on(word):
+        later = word.sentence.words[word.id :]
+        yield Change(word, lemma="seen")
+        yield from (Change(other, upos="X" if other.id % 2 else "Y") for other in later)
+
+    result = rewrite(trees("a/X/0/root b/X/1/dep c/Y/1/dep", "d/X/0/root"), pass_it_on)
+    assert [word.lemma for word in result] == ["seen", "b", "seen", "seen"]
+
+
+def test_a_rule_with_a_pattern_gets_matches_that_still_hold(trees):
+    @rule("A -[fixed]-> B; B -[fixed]-> C")
+    def flatten(match):
+        return Change(match["C"], head=match["A"])
+
+    chain = "a/X/0/root b/X/1/fixed c/X/2/fixed d/X/3/fixed"
+    result = rewrite(trees(SENTENCE, chain), flatten).sentences[1]
+    assert arcs(result) == "0/root 1/fixed 1/fixed 1/fixed"

@@ -8,7 +8,7 @@ from samples import TWO_SENTENCES, TWO_SENTENCES_TEXT, conllu
 
 import udlite
 from udlite import Document, InputError, UsageError
-from udlite.document.words import NOTEBOOK_SENTENCES
+from udlite.document.pictures import NOTEBOOK_SENTENCES
 
 
 @pytest.fixture
@@ -31,7 +31,9 @@ def test_pandas(doc):
         **{"sentence": 1, "id": 1, "form": "Otters", "lemma": "otter", "upos": "NOUN"},
         **{"xpos": "NNS", "feats": "Number=Plur", "head": 4, "deprel": "nsubj"},
         **{"deps": "4:nsubj", "misc": r"SpacesBefore=\t", "start": 1, "end": 7},
+        "head_lemma": "swim",
     }
+    assert frame["head_lemma"].isna().tolist() == (frame["head"] == 0).tolist()
     assert frame.groupby("sentence").size().tolist() == [5, 4]
     assert frame["feats"].isna().sum() == 7
 

@@ -202,3 +202,20 @@ def test_the_html_format_is_one_page_with_the_notebook_figures():
     figures = Document.from_conllu(TWO_SENTENCES)._repr_html_()
     assert convert("html") == f"{PAGE_START}<h2>&lt;d&gt;</h2>\n{figures}{PAGE_END}"
     assert b"".join(formats.write([], "html")).decode() == PAGE_START + PAGE_END
+
+
+def test_the_svg_format_stacks_the_trees_in_one_picture():
+    picture = ElementTree.fromstring(convert("svg"))
+    alone = re.findall(r"(?s)<svg.*?</svg>", convert("html"))
+    sizes = [[int(ElementTree.fromstring(s).get(x)) for s in alone] for x in ("width", "height")]
+    assert [int(picture.get(x)) for x in ("width", "height")] == [max(sizes[0]), sum(sizes[1])]
+    assert [tree.get("aria-label") for tree in picture] == ["Otters don't swim.", "Va au lit"]
+    assert texts(convert("svg")) == [text for svg in alone for text in texts(svg)]
+    assert " style=" not in convert("svg")
+    assert len(ElementTree.fromstring(b"".join(formats.write([], "svg")))) == 0
+
+
+def test_a_contraction_stands_under_its_words():
+    tree = ElementTree.fromstring(convert("svg"))[1]
+    x = {text.text: float(text.get("x")) for text in tree.iter(f"{SVG}text")}
+    assert x["à"] < x["au"] < x["le"]

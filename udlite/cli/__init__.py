@@ -23,6 +23,7 @@ COMMANDS = {
     "tag": ("annotate", "add lemmas, parts of speech and features"),
     "parse": ("annotate", "add dependency trees, and all that they need"),
     "convert": ("convert", "change the format, with no model"),
+    "search": ("search", "find and count patterns, in raw or parsed text"),
     "train": ("train", "make a model from a treebank"),
     "evaluate": ("evaluate", "score a model or its output against a treebank"),
     "benchmark": ("benchmark", "measure words per second on this computer"),

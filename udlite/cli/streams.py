@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from udlite import formats
 from udlite.cli.outputs import STANDARD, Job, deliver, plan
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 FORCE = "replace an earlier output even if it was edited, or made from another input"
 Process = Callable[[Iterator[formats.Item], str], Iterable["Batch"]]  # also given the output format
+Count = Callable[[Iterable[Any]], Iterator[Any]]  # passes batches on, and shows the progress
+Answer = Callable[[Iterator[formats.Item], Job, Count], Iterable[bytes]]
 
 
 def add_file_options(parser: argparse.ArgumentParser) -> None:
@@ -31,10 +33,10 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser)
 
 
-def add_output_options(parser: argparse.ArgumentParser) -> None:
+def add_output_options(parser: argparse.ArgumentParser, default_format: str = "conllu") -> None:
     described = "a file, a folder/, or a name in which {} stands for each input's base name"
     parser.add_argument("-o", "--output", metavar="PATH", help=described)
-    add_writing_options(parser, "by extension, or else conllu")
+    add_writing_options(parser, f"by extension, or else {default_format}")
 
 
 def add_writing_options(parser: argparse.ArgumentParser, default_format: str) -> None:
@@ -77,13 +79,25 @@ def input_id(path: str) -> str:
     return "stdin" if path == STANDARD else document_id(path)
 
 
-def output_format(args: argparse.Namespace, job: Job) -> str:
-    return args.output_format or formats.format_of(job.output) or "conllu"
+def output_format(args: argparse.Namespace, job: Job, default: str = "conllu") -> str:
+    return args.output_format or formats.format_of(job.output) or default
 
 
 def run_jobs(args: argparse.Namespace, jobs: Sequence[Job], process: Process) -> None:
     from udlite.formats.conllu import with_unique_ids
 
+    def answer(items: Iterator[formats.Item], job: Job, count: Count) -> Iterable[bytes]:
+        format = output_format(args, job)
+        batches = count(process(items, format))
+        return formats.write(with_unique_ids(batches) if len(job.inputs) > 1 else batches, format)
+
+    answer_jobs(args, jobs, answer)
+
+
+def answer_jobs(
+    args: argparse.Namespace, jobs: Sequence[Job], answer: Answer, always_named: bool = False
+) -> None:
+    """With `always_named`, even a lone input has its path as its document's id."""
     kinds = {args.input_format or formats.format_of(path) for job in jobs for path in job.inputs}
     if (args.text_column or args.id_column) and not kinds & {"csv", "tsv", "jsonl"}:
         raise UsageError("only csv, tsv and jsonl have columns to choose; name one with --from")
@@ -93,13 +107,10 @@ def run_jobs(args: argparse.Namespace, jobs: Sequence[Job], process: Process) ->
     with Progress(goes_to_file and (bool(args.files) or not os.isatty(0))) as progress:
         meter = _Meter(progress, [path for job in jobs for path in job.inputs])
         for job in jobs:
-            is_shared = len(job.inputs) > 1
-            format = output_format(args, job)
-            is_named = is_shared or format in formats.NEED_IDS
+            needs_id = always_named or output_format(args, job) in formats.NEED_IDS
+            is_named = needs_id or len(job.inputs) > 1
             items = chain.from_iterable(_read(args, path, is_named, meter) for path in job.inputs)
-            batches = meter.count(process(items, format))
-            batches = with_unique_ids(batches) if is_shared else batches
-            deliver(job, formats.write(batches, format))
+            deliver(job, answer(items, job, meter.count))
 
 
 def _read(
@@ -127,9 +138,9 @@ class _Meter:
     def advance(self, n_bytes: int) -> None:
         self._bytes += n_bytes
 
-    def count(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+    def count(self, batches: Iterable[Batch | None]) -> Iterator[Batch | None]:
         for batch in batches:
-            self._words += batch.table.n_words
+            self._words += batch.table.n_words if batch else 0
             speed = self._words / max(self._progress.seconds, 1e-3)
             done = min(self._bytes / self._size, 1) if self._size else None
             self._progress.show(f"{self._words:,} words, {speed:,.0f} a second", done)

@@ -1,7 +1,7 @@
 """A table's words while rules change them."""
 
 from bisect import insort
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import fields
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from udlite.corpus.rules import Change
 from udlite.document.cells import Cells
 from udlite.document.changes import clear_stale
-from udlite.document.table import Table
+from udlite.document.table import NO_HEAD, Table
 from udlite.document.words import Word
 from udlite.text.strings import Strings
 
@@ -25,6 +25,7 @@ class Draft(Cells):
     def __init__(self, table: Table) -> None:
         super().__init__(table)
         self._originals: Values = {}
+        self._changed: Set[str] = frozenset()  # columns
         self.children  # noqa: B018 (made from the table, so before any head changes)
 
     def resolve(self, seen: Word, changes: Sequence[Change]) -> Values:
@@ -46,6 +47,7 @@ class Draft(Cells):
     def set(self, values: Values) -> Values:
         """Returns what the cells held."""
         old = {key: self.get(*key) for key in values}
+        self._changed |= {column for _, column in values}
         for (row, column), value in values.items():
             self._originals.setdefault((row, column), old[row, column])
             if column == "head":
@@ -56,6 +58,21 @@ class Draft(Cells):
                     insort(self.children[before_first + value], row)
             getattr(self, column)[row] = value
         return old
+
+    def as_table(self, columns: Set[str], sentence: int | None = None) -> Table:
+        """The table or one sentence, with these columns as they now stand."""
+        table, rows = self.table, slice(None)
+        if sentence is not None:
+            table = table.select(np.array([sentence]))
+            rows = slice(*self.bounds[sentence : sentence + 2])
+        current: dict[str, Any] = {}
+        for column in self._changed & columns:
+            cells = getattr(self, column)[rows]
+            if column == "head":
+                current[column] = np.array([NO_HEAD if head is None else head for head in cells])
+            else:
+                current[column] = Strings.of(cell or "_" for cell in cells)
+        return table._replace(**current)
 
     def damage(self, old: Values) -> str | None:
         """How the tree suffered, now that these cells have new values."""

@@ -14,7 +14,7 @@ from udlite.document.table import Table, join_tables
 from udlite.document.views import Document, RawDocument
 from udlite.files import PathLike
 from udlite.formats.folders import document_id, find_files
-from udlite.formats.outline import Part, documents, unannotated
+from udlite.formats.outline import Part, documents, first_sentences, unannotated
 from udlite.pipeline.options import Options
 from udlite.pipeline.stages import Pipeline, load
 
@@ -58,7 +58,7 @@ class _Parser:
 def _documents(items: Iterable[formats.Item], parser: _Parser, lines: bool) -> Iterator[Document]:
     pieces: list[tuple[Cells, Part]] = []
     for table, parts in documents(unannotated(items, "text")):
-        cells = Cells(table)
+        cells = Cells(table, first_sentences(parts))
         for part in parts:
             pieces.append((cells, part))
             if not part.closes:

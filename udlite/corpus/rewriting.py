@@ -1,7 +1,7 @@
 """Running rules over trees, and counting what each one does."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -17,6 +17,10 @@ from udlite.errors import UsageError
 from udlite.evaluation.alignment import Layout, align
 from udlite.evaluation.metrics import Annotation, as_table
 from udlite.kernels.arrays import Bools
+from udlite.search.fields import Fields
+from udlite.search.matcher import Matcher
+from udlite.search.matches import Match
+from udlite.search.query import Query
 
 ARC = {"head", "deprel"}
 
@@ -35,7 +39,7 @@ class Rewritten(NamedTuple):
 
 
 class Rewriter:
-    """Each rule in turn goes over every word, from left to right."""
+    """Each rule in turn goes over its words or matches, from left to right."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.counts = {rule: Counts() for rule in rules}
@@ -49,15 +53,17 @@ class Rewriter:
         reasons: dict[int, str] = {}
         hits: list[tuple[int, Counts, Sequence[int]]] = []
         for rule, counts in self.counts.items():
-            for row in _selected(draft, rule):
-                sentence = draft.sentence_of[row]
-                outcome = None if sentence in reasons else _ask(rule, draft, row)
+            found = _Matches(draft, rule.query)
+            for rows in found:
+                sentence = draft.sentence_of[row := rows[0]]
+                outcome = None if sentence in reasons else _ask(rule, draft, rows)
                 if isinstance(outcome, dict) and outcome:
                     old = draft.set(outcome)
                     if damage := draft.damage(old):
                         outcome = Refuse(f"the change would {damage}")
                     else:
                         hits.append((sentence, counts, judge.verdicts(old) if judge else ()))
+                        found.revise(rows, old)
                 if isinstance(outcome, Refuse):
                     reasons[sentence] = f"{rule.name}, word {draft.ids[row]}: {outcome.reason}"
                     counts.refusals += 1
@@ -71,22 +77,39 @@ class Rewriter:
         return Rewritten(with_notes(draft.finish(reasons), "refused", reasons), refused)
 
 
-def _selected(draft: Draft, rule: Rule) -> Iterable[int]:
-    """Lazily, since the rule may change a word before it gets there."""
-    rows: Iterable[int] = range(draft.table.n_words)
-    for column, values in rule.selectors.items():
-        rows = _having(rows, getattr(draft, column), values)
-    return rows
+class _Matches:
+    """A query's matches in order, kept true to a draft that changes on the way."""
+
+    def __init__(self, draft: Draft, query: Query) -> None:
+        self._draft, self._query = draft, query
+        self._columns = {field.column for field in query.fields}
+        self._is_local = len(query.blocks) == len(query.nodes) == 1  # it reads one word only
+        self._waiting = deque(self._find())
+
+    def __iter__(self) -> Iterator[list[int]]:
+        while self._waiting:
+            yield self._waiting.popleft()
+
+    def revise(self, last: list[int], changed: Values) -> None:
+        """Search the rest of the sentence again, if the changes at the `last` match bear on it."""
+        rows = [row for row, column in changed if column in self._columns]
+        if not rows or (self._is_local and max(rows) <= last[0]):
+            return
+        sentence = self._draft.sentence_of[last[0]]
+        while self._waiting and self._waiting[0][0] < self._draft.bounds[sentence + 1]:
+            self._waiting.popleft()
+        self._waiting.extendleft(reversed([rows for rows in self._find(sentence) if rows > last]))
+
+    def _find(self, sentence: int | None = None) -> list[list[int]]:
+        matcher = Matcher(self._query, Fields(self._draft.as_table(self._columns, sentence)))
+        first = self._draft.bounds[sentence or 0]
+        return [rows for found in matcher.matches() for rows in (found + first).tolist()]
 
 
-def _having(rows: Iterable[int], cells: list[Any], values: frozenset[str]) -> Iterable[int]:
-    return (row for row in rows if cells[row] in values)
-
-
-def _ask(rule: Rule, draft: Draft, row: int) -> Values | Refuse | None:
-    word = Word(draft, row)
+def _ask(rule: Rule, draft: Draft, rows: list[int]) -> Values | Refuse | None:
+    word = Word(draft, row := rows[0])
     try:
-        answer = rule.function(word)
+        answer = rule.function(Match(draft, rule.query.nodes, rows) if rule.takes_match else word)
         if not answer:
             return None
         items: list[Any] = list(answer) if isinstance(answer, Iterable) else [answer]

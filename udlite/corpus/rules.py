@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, overload
 
 from udlite.errors import UsageError
 from udlite.files import PathLike
+from udlite.search.query import META, Block, Field, Filter, Query
+from udlite.search.syntax import parse_pattern
 
 if TYPE_CHECKING:
     from udlite.document.words import Word
@@ -40,38 +42,48 @@ class Refuse:
     reason: str
 
 
-Function = Callable[["Word"], Change | Refuse | Iterable[Change | Refuse] | None]
+Function = Callable[[Any], Change | Refuse | Iterable[Change | Refuse] | None]
 
 
 @dataclass(frozen=True, eq=False)
 class Rule:
     function: Function
-    selectors: Mapping[str, frozenset[str]]  # by column, the values of the words that it is shown
+    query: Query  # finds what the function is shown
+    takes_match: bool = False  # or else the word of the query's only node
 
     @property
     def name(self) -> str:
         return self.function.__name__
 
-    def __call__(self, word: Word) -> Any:
-        return self.function(word)
+    def __call__(self, found: Any) -> Any:
+        return self.function(found)
 
 
 @overload
 def rule(function: Function, /) -> Rule: ...
 @overload
+def rule(pattern: str, /) -> Callable[[Function], Rule]: ...
+@overload
 def rule(**selectors: str | Collection[str]) -> Callable[[Function], Rule]: ...
-def rule(function: Function | None = None, /, **selectors: str | Collection[str]) -> Any:
+def rule(given: Function | str | None = None, /, **selectors: str | Collection[str]) -> Any:
     """Mark a function of a Word as a rule. With `deprel="obj"` or such, it sees only those words.
 
-    It returns nothing, a `Refuse`, or one or several `Change`s, which take effect together.
+    With a search pattern, it is a function of each Match. It returns nothing, a `Refuse`, or one
+    or several `Change`s, which take effect together.
     """
-    if selectors.keys() - SELECTORS or not (function is None or callable(function)):
-        raise TypeError(f"@rule takes only these keywords: {', '.join(SELECTORS)}")
-    sets = {
-        column: frozenset([values] if isinstance(values, str) else values)
+    if isinstance(given, str) and not selectors:
+        query = parse_pattern(given)
+        if any(field.node == META for field in query.fields):
+            raise UsageError("a rule's pattern cannot use meta")
+        return lambda function: Rule(function, query, takes_match=True)
+    if selectors.keys() - SELECTORS or not (given is None or callable(given)):
+        raise TypeError(f"@rule takes a pattern, or these keywords: {', '.join(SELECTORS)}")
+    filters = (
+        Filter(Field("W", column), frozenset([values] if isinstance(values, str) else values))
         for column, values in selectors.items()
-    }
-    return Rule(function, sets) if function else lambda function: Rule(function, sets)
+    )
+    query = Query((Block(("W",), tuple(filters)),))
+    return Rule(given, query) if given else lambda function: Rule(function, query)
 
 
 def load_rules(source: PathLike) -> list[Rule]:

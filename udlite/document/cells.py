@@ -1,12 +1,25 @@
 """A table's columns as Python lists, each made in one go when it is first read."""
 
+import re
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from udlite.document.spacing import word_offsets
+import numpy as np
+
+from udlite.document.phrases import noun_phrases
+from udlite.document.spacing import character_bounds, spacing, spell_out, word_spans
 from udlite.document.table import NO_HEAD, Table, Tokens
 from udlite.kernels.arrays import Ints, owners
 from udlite.text.strings import Strings
+
+
+class Rebuilt(NamedTuple):
+    """The text that the spacing marks describe."""
+
+    text: str
+    sentences: Ints  # where each starts, with the gap before it, and where the last ends
+    words: Ints  # (words, 2)
 
 
 def _optional(column: Strings) -> list[str | None]:
@@ -14,12 +27,23 @@ def _optional(column: Strings) -> list[str | None]:
 
 
 class Cells:
-    def __init__(self, table: Table) -> None:
-        self.table = table
+    def __init__(self, table: Table, documents: Sequence[int] = ()) -> None:
+        """`documents` are the sentences at which rebuilt offsets count from 0 again."""
+        self.table, self._documents = table, documents
         self.bounds: list[int] = table.bounds.tolist()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Cells, (self.table,)
+        return Cells, (self.table, self._documents)
+
+    def comment(self, sentence: int, name: str) -> str | None:
+        match = re.search(rf"^# *{name} *= *(.*)", self.table.comments.item(sentence), re.MULTILINE)
+        return match[1].rstrip() if match else None
+
+    def sentence_text(self, sentence: int) -> str:
+        return self.comment(sentence, "text") or "".join(
+            self.token_form[token] + (spacing(self.token_misc[token])[2] and " ")
+            for token in range(*self.sentence_tokens[sentence : sentence + 2])
+        ).removesuffix(" ")
 
     @cached_property
     def ids(self) -> list[int]:
@@ -80,11 +104,11 @@ class Cells:
 
     @cached_property
     def starts(self) -> list[int]:
-        return self._offsets[:, 0].tolist()
+        return self.offsets[:, 0].tolist()
 
     @cached_property
     def ends(self) -> list[int]:
-        return self._offsets[:, 1].tolist()
+        return self.offsets[:, 1].tolist()
 
     @cached_property
     def token_bounds(self) -> list[int]:
@@ -104,8 +128,25 @@ class Cells:
         return self._tokens.bounds.searchsorted(self.table.bounds).tolist()
 
     @cached_property
-    def _offsets(self) -> Ints:
-        return word_offsets(self.table) if self.table.offsets is None else self.table.offsets
+    def noun_phrases(self) -> Ints:
+        table = self.table
+        return noun_phrases(table.parents(), table.form, table.upos, table.deprel).T.copy()
+
+    @cached_property
+    def rebuilt(self) -> Rebuilt:
+        table, tokens = self.table, self._tokens
+        pasted, spans = spell_out(tokens)
+        sentences = character_bounds(pasted)[tokens.bounds.searchsorted(table.bounds)]
+        return Rebuilt(str(pasted.data.data, "utf-8"), sentences, word_spans(table, tokens, spans))
+
+    @cached_property
+    def offsets(self) -> Ints:
+        table = self.table
+        if table.offsets is not None:
+            return table.offsets
+        firsts = np.array([0, *self._documents])
+        sizes = np.diff(table.bounds[firsts], append=table.n_words)
+        return self.rebuilt.words - self.rebuilt.sentences[firsts].repeat(sizes)[:, None]
 
     @cached_property
     def _tokens(self) -> Tokens:

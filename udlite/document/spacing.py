@@ -5,8 +5,9 @@ from itertools import accumulate
 
 import numpy as np
 
-from udlite.document.table import Table
-from udlite.kernels.arrays import Ints
+from udlite.document.table import Table, Tokens
+from udlite.kernels.arrays import Bools, Ints, bounds_of, owners, ranges, spans_of
+from udlite.text.hashing import distinct, hash_strings
 from udlite.text.strings import Strings, paste
 
 ESCAPES = {"s": " ", "t": "\t", "r": "\r", "n": "\n", "p": "|", "\\": "\\"}
@@ -50,32 +51,45 @@ def spacing(misc: str) -> tuple[str, str, str]:
     )
 
 
-def rebuild_text(table: Table) -> tuple[str, Ints]:
-    """The table's text, and each token's span in it."""
-    tokens = table.tokens()
-    miscs = tokens.misc.tolist()
-    spacings = {misc: spacing(misc) for misc in set(miscs)}
-    parts: list[str] = []
-    for form, misc in zip(tokens.form.tolist(), miscs, strict=True):
-        before, original, after = spacings[misc]
-        parts += before, original or form, after
-    ends = np.fromiter(accumulate(map(len, parts)), np.int64, len(parts))
-    return "".join(parts), ends.reshape(-1, 3)[:, :2].copy()
+def spell_out(tokens: Tokens) -> tuple[Strings, Ints]:
+    """Each token with the gaps around it, end to end, and its own span there in characters."""
+    numbers, firsts = distinct(hash_strings(tokens.misc))
+    spacings = [spacing(misc) for misc in tokens.misc.take(firsts).tolist()]
+    before, original, after = (Strings.of(s[i] for s in spacings).take(numbers) for i in range(3))
+    form = Strings(tokens.form.data, tokens.form.spans * (original.lengths == 0)[:, None])
+    pasted = paste(before, original, form, after)
+    gaps = np.array([(len(s[0]), -len(s[2])) for s in spacings], np.int64).reshape(-1, 2)
+    return pasted, spans_of(character_bounds(pasted)) + gaps.take(numbers, 0)
 
 
-def word_offsets(table: Table) -> Ints:
-    """Each word's span in the rebuilt text; its token's, unless the words spell the token."""
-    bounds = table.tokens().bounds
-    text, spans = rebuild_text(table)
-    sizes = np.diff(bounds)
-    offsets = spans.repeat(sizes, 0)
-    for token in (sizes > 1).nonzero()[0]:
-        words = np.arange(bounds[token], bounds[token + 1])
-        start, end = spans[token]
-        offsets[words] = start + np.array(
-            spans_within(text[start:end], table.form.take(words).tolist())
-        )
-    return offsets
+def character_bounds(pasted: Strings) -> Ints:
+    """Where each of the rows that `paste` made starts, in characters, and where the last ends."""
+    bounds = bounds_of(pasted.lengths)
+    continuations = (pasted.data >> 6 == 0b10).nonzero()[0]
+    return bounds - continuations.searchsorted(bounds)
+
+
+def are_spelt(table: Table, tokens: Tokens) -> Bools:
+    """Which tokens are their words end to end, as `didn't` is and French `au` is not."""
+    sizes = np.diff(tokens.bounds)
+    multiword = (sizes > 1).nonzero()[0]
+    words = paste(table.form.take(ranges(tokens.bounds[multiword], sizes[multiword])))
+    joined = Strings.from_bounds(words.data, bounds_of(words.lengths)[bounds_of(sizes[multiword])])
+    spelt = np.ones(tokens.form.size, np.bool_)
+    spelt[multiword] = hash_strings(joined) == hash_strings(tokens.form.take(multiword))
+    return spelt
+
+
+def word_spans(table: Table, tokens: Tokens, spans: Ints) -> Ints:
+    """From the tokens' spans. Words that spell a token share it out, unless the text had more."""
+    if tokens.form.size == table.n_words:
+        return spans
+    token_of, edges = owners(tokens.bounds), character_bounds(paste(table.form))
+    fits = np.diff(edges[tokens.bounds]) == spans[:, 1] - spans[:, 0]
+    shifts = spans[:, 0] - edges[tokens.bounds[:-1]]
+    own = spans_of(edges) + shifts[token_of, None]
+    is_shared_out = (fits & are_spelt(table, tokens))[token_of, None]
+    return np.where(is_shared_out, own, spans.take(token_of, 0))
 
 
 def spans_within(token: str, words: list[str]) -> list[tuple[int, int]]:

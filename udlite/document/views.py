@@ -1,28 +1,23 @@
 """Document: a read-only view over a table's sentences."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 
+import udlite
 from udlite.document import interop
 from udlite.document.batch import Opens, Passage, add_headers, table_of_words
 from udlite.document.cells import Cells
+from udlite.document.metadata import read_metadata
+from udlite.document.pictures import to_notebook
 from udlite.document.reader import check_limits, read_conllu
-from udlite.document.spacing import rebuild_text
+from udlite.document.spacy_docs import to_spacy
 from udlite.document.table import Table, join_tables
-from udlite.document.words import (
-    Sentence,
-    Token,
-    Word,
-    shorten,
-    to_notebook,
-    tokens_between,
-    words_between,
-)
+from udlite.document.words import Sentence, Token, Word, Words, shorten, tokens_between
 from udlite.document.writer import write_conllu
 from udlite.errors import InputError
 from udlite.text.unicode import compose
@@ -31,7 +26,7 @@ _FILE_NAME = re.compile(r"[^#\s\ufeff][^\t\r\n]*")
 _DOCUMENT_ID = re.compile(r"^# *newdoc +id *= *(.*\S)", re.MULTILINE)
 
 
-class Document:
+class Document(Words):
     """An annotated text. Documents never change: each stage returns a new one."""
 
     def __init__(self, cells: Cells, sentences: range, text: str | None) -> None:
@@ -76,15 +71,29 @@ class Document:
     @property
     def id(self) -> str | None:
         """From `# newdoc id`, or from the row or object that held the text."""
-        comments = self._cells.table.comments.item(self._sentences.start) if self._sentences else ""
-        match = _DOCUMENT_ID.search(comments)
+        match = _DOCUMENT_ID.search(self._header)
         return match[1] if match else None
+
+    @property
+    def metadata(self) -> dict[str, str]:
+        """From the comments `# meta::NAME = value` that open the document."""
+        return read_metadata(self._header)
+
+    @property
+    def _header(self) -> str:
+        return self._cells.table.comments.item(self._sentences.start) if self._sentences else ""
+
+    @property
+    def _rows(self) -> range:  # type: ignore[override]
+        bounds = self._cells.bounds
+        return range(bounds[self._sentences.start], bounds[self._sentences.stop])
 
     @property
     def text(self) -> str:
         """The string that was annotated, or else the one that the spacing marks describe."""
         if self._text is None:
-            self._text = rebuild_text(self.table)[0]
+            text, starts, _ = self._cells.rebuilt
+            self._text = text[starts[self._sentences.start] : starts[self._sentences.stop]]
         return self._text
 
     @cached_property
@@ -93,14 +102,16 @@ class Document:
 
     @cached_property
     def words(self) -> list[Word]:
-        bounds = self._cells.bounds
-        return words_between(
-            self._cells, bounds[self._sentences.start], bounds[self._sentences.stop]
-        )
+        return super().words
 
     @cached_property
     def tokens(self) -> list[Token]:
         return tokens_between(self._cells, self._sentences.start, self._sentences.stop)
+
+    def search(self, pattern: str) -> list["udlite.Match"]:
+        """The matches of a pattern such as `V -[obj]-> O`, in the order of the text."""
+        # The matcher lies in a higher layer, so it is reached through the package's front.
+        return udlite.Match.find_all(pattern, self._cells, self._sentences)
 
     def with_table(self, table: Table) -> "Document":
         """The same text with other annotation."""
@@ -119,17 +130,11 @@ class Document:
 
     def to_spacy(self, vocab: Any = None) -> Any:
         """A spaCy `Doc`. Pass `nlp.vocab` to use it with a spaCy pipeline or matcher."""
-        return interop.to_spacy(self.text, self.tokens, vocab)
+        offsets = self._cells.offsets[self._rows.start : self._rows.stop]
+        return to_spacy(self.text, self.table, offsets, vocab)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Document.from_table, (join_tables([self.table]), self._text)
-
-    def __iter__(self) -> Iterator[Word]:
-        return iter(self.words)
-
-    def __len__(self) -> int:
-        bounds = self._cells.bounds
-        return bounds[self._sentences.stop] - bounds[self._sentences.start]
 
     def __str__(self) -> str:
         return self.text
@@ -139,7 +144,7 @@ class Document:
         return f"Document({text!r}, sentences={len(self._sentences)}, words={len(self)})"
 
     def _repr_html_(self) -> str | None:
-        return to_notebook(self.sentences)
+        return to_notebook(self._cells, self._sentences)
 
 
 class RawDocument(Document):
@@ -159,6 +164,10 @@ class RawDocument(Document):
     @property
     def id(self) -> str | None:
         return self.passage.id
+
+    @property
+    def metadata(self) -> dict[str, str]:
+        return {}  # raw text brings none, so there is no need to parse it
 
     def __reduce__(self) -> tuple[Any, ...]:
         return RawDocument, (self.passage, self._parse)

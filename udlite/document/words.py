@@ -1,16 +1,15 @@
-"""Word, Token and Sentence: read-only views over a table."""
+"""Word, Token, Span and Sentence: read-only views over a table."""
 
-import re
+import operator
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import repeat
+from typing import SupportsIndex, overload
 
 from udlite.document.cells import Cells
+from udlite.document.pictures import to_notebook
 from udlite.document.spacing import attributes, spacing
-from udlite.drawing.page import draw_figure
-from udlite.drawing.tree import Node, Tree
-
-NOTEBOOK_SENTENCES = 20
+from udlite.errors import UsageError
 
 
 @dataclass(slots=True, unsafe_hash=True, repr=False)
@@ -92,6 +91,17 @@ class Word:
             rows += (child for child in self._cells.children[row] if child != self._row)
         return [Word(self._cells, row) for row in sorted(rows)]
 
+    @property
+    def phrase(self) -> "Span":
+        """The subtree, less any part that other words cut off from this one."""
+        rows = {word._row for word in self.subtree}
+        start, stop = self._row, self._row + 1
+        while start - 1 in rows:
+            start -= 1
+        while stop in rows:
+            stop += 1
+        return Span(self._cells, range(start, stop))
+
     def __str__(self) -> str:
         return self.form
 
@@ -141,15 +151,94 @@ class Token:
         return f"Token({self.form!r}, {self.start}:{self.end})"
 
 
+class Words:
+    """Consecutive words: what a span, a sentence and a document have in common."""
+
+    __slots__ = ()
+    _cells: Cells
+    _rows: range
+
+    @property
+    def words(self) -> list[Word]:
+        return words_between(self._cells, self._rows.start, self._rows.stop)
+
+    @property
+    def noun_phrases(self) -> list["Span"]:
+        """Each noun or pronoun with the modifiers next to it, in order. None overlap."""
+        cells, rows = self._cells, self._rows
+        if rows and cells.table.head[rows.start : rows.stop].max() < 0:
+            raise UsageError("noun phrases need trees; parse the text first")
+        starts, stops, _ = cells.noun_phrases
+        inside = slice(starts.searchsorted(rows.start), stops.searchsorted(rows.stop, "right"))
+        phrases = map(range, starts[inside].tolist(), stops[inside].tolist())
+        return list(map(Span, repeat(cells), phrases))
+
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> Word: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Span": ...
+    def __getitem__(self, index: SupportsIndex | slice) -> "Word | Span":
+        if isinstance(index, slice):
+            if index.step not in (None, 1):
+                raise UsageError("a span has no gaps; slice .words to take a step")
+            rows = self._rows[index]
+            return Span(self._cells, range(rows.start, rows.start + len(rows)))
+        if not -len(self) <= operator.index(index) < len(self):
+            raise IndexError(f"there is no word at {index}, among {len(self)}")
+        return Word(self._cells, self._rows[index])
+
+    def __iter__(self) -> Iterator[Word]:
+        return iter(self.words)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+
 @dataclass(slots=True, unsafe_hash=True, repr=False)
-class Sentence:
+class Span(Words):
+    """Some consecutive words. With none, it has no root and no place."""
+
+    _cells: Cells
+    _rows: range
+
+    @property
+    def root(self) -> Word | None:
+        """The word whose head lies outside; of several, the one with the most below it."""
+        tops = [w for w in self if w.head == 0 or (w.parent and w.parent._row not in self._rows)]
+        if len(tops) > 1:
+            return max(tops, key=lambda word: len(word.subtree))
+        return tops[0] if tops else None
+
+    @property
+    def start(self) -> int | None:
+        """Where the span starts in `Document.text`."""
+        return self._cells.starts[self._rows[0]] if self._rows else None
+
+    @property
+    def end(self) -> int | None:
+        return self._cells.ends[self._rows[-1]] if self._rows else None
+
+    @property
+    def text(self) -> str:
+        """With the spaces that it has in the document."""
+        text, _, spans = self._cells.rebuilt
+        return text[spans[self._rows[0], 0] : spans[self._rows[-1], 1]] if self._rows else ""
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"Span({shorten(self.text)!r}, words={len(self)})"
+
+
+@dataclass(slots=True, unsafe_hash=True, repr=False)
+class Sentence(Words):
     _cells: Cells
     _index: int
 
     @property
-    def words(self) -> list[Word]:
-        bounds = self._cells.bounds
-        return words_between(self._cells, bounds[self._index], bounds[self._index + 1])
+    def _rows(self) -> range:  # type: ignore[override]
+        return range(self._cells.bounds[self._index], self._cells.bounds[self._index + 1])
 
     @property
     def tokens(self) -> list[Token]:
@@ -160,31 +249,27 @@ class Sentence:
         return next((word for word in self.words if word.head == 0), None)
 
     @property
+    def start(self) -> int:
+        """Where the sentence starts in `Document.text`."""
+        return self[0].start
+
+    @property
+    def end(self) -> int:
+        return self[-1].end
+
+    @property
     def comments(self) -> list[str]:
         """The CoNLL-U comment lines."""
         return self._cells.table.comments.item(self._index).split("\n")[:-1]
 
     @property
     def id(self) -> str | None:
-        return self._comment("sent_id")
+        return self._cells.comment(self._index, "sent_id")
 
     @property
     def text(self) -> str:
         """The sentence on one line, as in `# text`."""
-        return self._comment("text") or "".join(
-            token.form + (token.space_after and " ") for token in self.tokens
-        ).removesuffix(" ")
-
-    def _comment(self, name: str) -> str | None:
-        comments = self._cells.table.comments.item(self._index)
-        match = re.search(rf"^# *{name} *= *(.*)", comments, re.MULTILINE)
-        return match[1].rstrip() if match else None
-
-    def __iter__(self) -> Iterator[Word]:
-        return iter(self.words)
-
-    def __len__(self) -> int:
-        return self._cells.bounds[self._index + 1] - self._cells.bounds[self._index]
+        return self._cells.sentence_text(self._index)
 
     def __str__(self) -> str:
         return self.text
@@ -193,7 +278,7 @@ class Sentence:
         return f"Sentence({shorten(self.text)!r}, words={len(self)})"
 
     def _repr_html_(self) -> str | None:
-        return to_notebook([self])
+        return to_notebook(self._cells, range(self._index, self._index + 1))
 
 
 def words_between(cells: Cells, start: int, stop: int) -> list[Word]:
@@ -207,23 +292,3 @@ def tokens_between(cells: Cells, first_sentence: int, stop_sentence: int) -> lis
 
 def shorten(text: str, width: int = 60) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
-
-
-def to_tree(sentence: Sentence) -> Tree:
-    nodes = [
-        Node(w.form, w.head, w.deprel or "", w.upos or "", w.lemma or "", features_cell(w))
-        for w in sentence
-    ]
-    return Tree(nodes, sentence.text, sentence.id or "")
-
-
-def to_notebook(sentences: list[Sentence]) -> str | None:
-    """HTML for the first trees. With none, a notebook falls back on the `repr`."""
-    figures = [draw_figure(to_tree(sentence)) for sentence in sentences[:NOTEBOOK_SENTENCES]]
-    if len(sentences) > NOTEBOOK_SENTENCES:
-        figures.append(f"<p>The first {NOTEBOOK_SENTENCES} of {len(sentences):,} sentences.</p>")
-    return "".join(figures) or None
-
-
-def features_cell(word: Word) -> str:
-    return "|".join(map("=".join, word.feats.items()))

@@ -10,7 +10,7 @@ STYLE = f"""\
 :root {{
   color-scheme: light dark; --desk: #f5f6f8; --paper: #fff; --ink: #1c2330; --rule: #dfe3ea;
 }}
-@media (prefers-color-scheme: dark) {{
+@media screen and (prefers-color-scheme: dark) {{
   :root {{ --desk: #12151b; --paper: #1b2029; --ink: #e4e8ef; --rule: #303745; }}
 }}
 body {{
@@ -25,7 +25,10 @@ h2 {{ margin: 1.4em 0 .6em; font-size: 1.1rem; overflow-wrap: anywhere; }}
 .udlite-tree g g text {{ paint-order: stroke; stroke: var(--paper); stroke-width: 2px; }}
 .udlite-tree > g:hover path {{ stroke-width: 2.4; }}
 .udlite-tree > g:hover text {{ font-weight: 700; opacity: 1; }}
-@media print {{ .udlite-tree {{ max-width: 100% !important; height: auto; }} }}
+@media print {{
+  body {{ max-width: none; padding: 0; background: none; }}
+  .udlite-tree {{ max-width: 100% !important; height: auto; }}
+}}
 """
 
 PAGE_START = f"""\
@@ -50,7 +53,7 @@ def draw_heading(text: str) -> str:
 def draw_figure(tree: Tree) -> str:
     """A captioned tree that scrolls sideways. Its styles are inline, as a notebook needs."""
     name = (
-        f'<small dir="ltr" style="opacity:.6">{escape(harmless(tree.id))}</small>&ensp;'
+        f'<small dir="ltr" style="opacity:.72">{escape(harmless(tree.id))}</small>&ensp;'
         if tree.id
         else ""
     )

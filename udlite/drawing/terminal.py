@@ -39,7 +39,7 @@ def _columns(number: int, node: Node) -> list[str]:
     labels = map(label, (node.form, node.lemma, node.tag, node.relation))
     # A left-to-right mark keeps terminals from swapping neighbouring columns.
     kept = (text + "\u200e" if reads_leftwards(text) else text for text in labels)
-    return [str(number), *kept, head]
+    return [str(number), *kept, head, node.mark and f"◀ {label(node.mark)}"]
 
 
 def _pad(column: tuple[str, ...]) -> list[str]:

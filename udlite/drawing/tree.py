@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 LONGEST_LABEL = 40  # characters
@@ -21,6 +22,15 @@ class Node(NamedTuple):
     tag: str = ""
     lemma: str = ""
     features: str = ""
+    mark: str = ""  # makes it stand out, under this name
+
+
+class Contraction(NamedTuple):
+    """A token of several words: nodes[start:stop]."""
+
+    form: str
+    start: int
+    stop: int
 
 
 class Tree(NamedTuple):
@@ -29,6 +39,7 @@ class Tree(NamedTuple):
     nodes: list[Node]
     text: str = ""
     id: str = ""
+    contractions: Sequence[Contraction] = ()
 
 
 def harmless(text: str) -> str:

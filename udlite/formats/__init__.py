@@ -50,6 +50,7 @@ WRITERS = {
     "matxin": "matxin.write",
     "tree": "tree.write",
     "html": "html.write",
+    "svg": "svg.write",
 }
 NEED_IDS = ("vrt",)  # these name every document, so even a lone input gives its path
 

@@ -64,6 +64,8 @@ def pick(choices: Array, *strings: str) -> Strings:
 
 def only(rows: Bools, column: Strings) -> Strings:
     """The column with all other rows empty."""
+    if rows.all():
+        return column
     spans = column.spans.copy()
     spans[~rows] = 0
     return Strings(column.data, spans)

@@ -17,7 +17,7 @@ from udlite.formats.outline import (
     plain_sentences,
     sentence_ids,
 )
-from udlite.formats.rows import NUMBER_FIELDS, word_fields
+from udlite.formats.rows import NUMBER_FIELDS, json_members, word_fields
 from udlite.formats.source import CHUNK
 from udlite.text.strings import Strings, paste
 
@@ -58,15 +58,8 @@ def write(batches: Iterable[Batch]) -> Iterator[bytes]:
 
 def _sentences(table: Table, count: int, firsts: list[int]) -> Strings:
     """Each sentence as an object, after a comma unless it is among the `firsts` of a document."""
-    cells: list[Strings | str] = []
-    for name, column in word_fields(table).items():
-        cells.append(f'{"," if cells else ""}"{name}":')
-        if name == "feats":
-            cells.append(mapped(lambda feats: _encode(attributes(feats)), table.feats))
-        elif name in NUMBER_FIELDS:
-            cells += _or_null(column, "")
-        else:
-            cells += _or_null(escape_json(column), '"')
+    feats = mapped(lambda feats: _encode(attributes(feats)), table.feats)
+    cells = json_members(word_fields(table) | {"feats": feats}, (*NUMBER_FIELDS, "feats"))
     ends = pick(is_last(table.bounds), "},", "}")
     words = paste(Strings.repeat("{", table.n_words), *cells, ends)
     is_first = np.zeros(table.n_sentences, np.bool_)
@@ -77,12 +70,3 @@ def _sentences(table: Table, count: int, firsts: list[int]) -> Strings:
         *('","text":"', escape_json(plain_sentences(table))),
         *('","words":[', join_rows(words, table.bounds), "]}"),
     )
-
-
-def _or_null(column: Strings, quote: str) -> list[Strings | str]:
-    is_set = column.lengths > 0
-    if is_set.all():
-        return [quote, column, quote]
-    if not is_set.any():
-        return ["null"]
-    return [pick(is_set, "null", quote), column, pick(is_set, "", quote)]

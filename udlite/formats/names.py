@@ -20,6 +20,7 @@ _EXTENSIONS = {
     "matxin": "matxin",
     "tree": "tree",
     "html": "html htm",
+    "svg": "svg",
 }
 _FORMATS = {f".{end}": format for format, ends in _EXTENSIONS.items() for end in ends.split()}
 
@@ -29,10 +30,11 @@ _BINARY_KINDS = {
     "decompress it first": "br lz lz4 lzma lzo sz z zstd",
     "save it as CSV or text": "arrow avro db doc docx dta epub feather h5 numbers ods odt orc "
     "pages parquet pdf pickle pkl ppt pptx rds rtf sav spacy sqlite xls xlsb xlsm xlsx",
-    "it is a picture": "bmp eps gif jpeg jpg png ps svg svgz tif tiff webp",
+    "it is a picture": "bmp eps gif jpeg jpg png ps svgz tif tiff webp",
     "it is a model, so name it with -m": "udlite",
 }
 _BINARY = {f".{end}": advice for advice, ends in _BINARY_KINDS.items() for end in ends.split()}
+_WRITTEN_ONLY = {".svg": "it is a picture"}
 # Formats that --to may suit, but that CoNLL-U, the default, does not.
 _OTHER_TEXT = ".dot .markdown .md .rst .srt .tei .tex .vtt .xhtml .xml .yaml .yml".split()
 
@@ -57,7 +59,7 @@ def base_name(path: PathLike) -> str:
 
 def check_input_name(path: PathLike) -> None:
     extension = _extension(path)
-    if advice := _BINARY.get(extension):
+    if advice := (_BINARY | _WRITTEN_ONLY).get(extension):
         raise InputError(f"{path}: udlite reads no {extension} files; {advice}")
 
 

@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from udlite.document.batch import Batch, Opens, Passage
-from udlite.document.spacing import spacing
+from udlite.document.spacing import spell_out, word_spans
 from udlite.document.table import Table, Tokens, join_tables
 from udlite.errors import UsageError
-from udlite.formats.columns import distinct_strings, is_last, join_rows, look_up, only, pick
-from udlite.kernels.arrays import Bools, Ints, bounds_of, owners, spans_of
-from udlite.text.hashing import hash_strings
+from udlite.formats.columns import is_last, join_rows, look_up, pick
+from udlite.kernels.arrays import Bools, Ints
 from udlite.text.strings import Strings, paste
 
 _NOT_A_RANGE = re.compile(r"^(?![0-9]{1,18}:[0-9]{1,18}$).*\n", re.MULTILINE)
@@ -28,6 +27,19 @@ class Part(NamedTuple):
     closes: bool
     before: int  # how many of the document's sentences came in earlier parts
     text: str | None  # the raw text, if the input was that
+
+
+class Namer:
+    """A document without an id is known by the last id before it, and its place from there."""
+
+    def __init__(self) -> None:
+        self._prefix, self._count = "", 0
+
+    def name(self, id: str | None) -> str:
+        if name := " ".join((id or "").split()):
+            self._prefix, self._count = f"{name}:", 0
+        self._count += 1
+        return name or f"{self._prefix}{self._count}"
 
 
 def unannotated(items: Iterable[Passage | Table | None], format: str) -> Iterator[Batch]:
@@ -104,15 +116,6 @@ def has_space_after(tokens: Tokens) -> Bools:
     return ~look_up(tokens.misc, "SpaceAfter=No", "|")[0]
 
 
-def are_spelt(table: Table, tokens: Tokens) -> Bools:
-    """Which tokens are their words end to end, as `didn't` is and French `au` is not."""
-    multiword = (np.diff(tokens.bounds) > 1).nonzero()[0]
-    spelt = np.ones(tokens.form.size, np.bool_)
-    joined = join_rows(paste(table.form), tokens.bounds).take(multiword)
-    spelt[multiword] = hash_strings(joined) == hash_strings(tokens.form.take(multiword))
-    return spelt
-
-
 def recorded_offsets(table: Table) -> Ints:
     """Each word's span, by its token's `TokenRange`; -1 where there is none."""
     if b"TokenRange=" not in table.misc.data.tobytes() + table.extras.lines.data.tobytes():
@@ -120,16 +123,7 @@ def recorded_offsets(table: Table) -> Ints:
     tokens = table.tokens()
     lines = look_up(tokens.misc, "TokenRange=", "|")[1].lines()
     numbers = _NOT_A_RANGE.sub("-1:-1\n", lines).replace(":", " ")
-    spans = np.fromstring(numbers, np.int64, sep=" ").reshape(-1, 2)
-    token_of = owners(tokens.bounds)
-
-    # Words that spell their token share its span out, unless it was longer in the raw text.
-    form = paste(table.form)
-    edges = bounds_of(form.data >> 6 != 0b10)[bounds_of(form.lengths)]  # in characters
-    fits = np.diff(edges[tokens.bounds]) == spans[:, 1] - spans[:, 0]
-    shifts = spans[:, 0] - edges[tokens.bounds[:-1]]
-    own = spans_of(edges) + shifts[token_of, None]
-    return np.where((fits & are_spelt(table, tokens))[token_of, None], own, spans[token_of])
+    return word_spans(table, tokens, np.fromstring(numbers, np.int64, sep=" ").reshape(-1, 2))
 
 
 def plain_sentences(table: Table) -> Strings:
@@ -143,11 +137,7 @@ def plain_sentences(table: Table) -> Strings:
 def exact_sentences(table: Table) -> Strings:
     """Each sentence with the spaces in and around it, end to end."""
     tokens = table.tokens()
-    miscs, rows = distinct_strings(tokens.misc)
-    spacings = [spacing(misc) for misc in miscs]
-    before, original, after = (Strings.of(s[i] for s in spacings).take(rows) for i in range(3))
-    pasted = paste(before, original, only(original.lengths == 0, tokens.form), after)
-    return join_rows(pasted, tokens.bounds.searchsorted(table.bounds))
+    return join_rows(spell_out(tokens)[0], tokens.bounds.searchsorted(table.bounds))
 
 
 def paragraph_breaks(batches: Iterable[Batch], wanted: bool) -> Iterator[tuple[Table, Strings]]:

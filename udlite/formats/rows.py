@@ -1,16 +1,19 @@
-"""A row for each word: `csv` for spreadsheets, `tsv` for programs."""
+"""Rows of words, or of any columns: `csv` for spreadsheets, `tsv` for programs."""
 
-from collections.abc import Callable, Iterable, Iterator
+import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
 from udlite.document.batch import Batch
 from udlite.document.table import Table
-from udlite.formats.columns import Escaper, if_set, only, pick
+from udlite.formats.columns import Escaper, escape_json, if_set, only, pick
 from udlite.formats.outline import documents, recorded_offsets, sentence_ids
 from udlite.formats.source import BYTE_ORDER_MARK
 from udlite.kernels.arrays import owners
 from udlite.text.strings import Strings, paste
+
+Columns = dict[str, Strings]  # by name, all of one length
 
 WORD_FIELDS = (
     *("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"),
@@ -25,47 +28,92 @@ _FORMULA_STARTS = (*"=+-@\t\r\n ", *"＝＋－＠")
 _MAY_START_FORMULA = np.isin(np.arange(256), [start.encode()[0] for start in _FORMULA_STARTS])
 
 
-def word_fields(table: Table) -> dict[str, Strings]:
+def word_fields(table: Table) -> Columns:
     """The columns named in WORD_FIELDS, empty where they have no value."""
     offsets = recorded_offsets(table) if table.offsets is None else table.offsets
-    numbers = {"id": table.ids(), "head": table.head, "start": offsets[:, 0], "end": offsets[:, 1]}
-    fields = {
-        name: if_set(Strings.numbers(numbers[name]) if name in numbers else getattr(table, name))
-        for name in WORD_FIELDS
-    }
-    # An underscore is a real form, and then its own lemma.
-    lemma = only(~table.lemma.is_blank() | table.form.is_blank(), table.lemma)
-    return fields | {"form": table.form, "lemma": lemma}
+    places = (if_set(Strings.numbers(column)) for column in offsets.T)
+    fields = (word_field(table, name) for name in WORD_FIELDS[:-2])
+    return dict(zip(WORD_FIELDS, (*fields, *places), strict=True))
+
+
+def word_field(table: Table, name: str) -> Strings:
+    """One of CoNLL-U's ten columns. An underscore is a real form, and then its own lemma."""
+    if name in ("id", "head"):
+        return if_set(Strings.numbers(table.ids() if name == "id" else table.head))
+    if name == "lemma":
+        is_set = ~table.lemma.is_blank()
+        is_set[~is_set] = table.form.take((~is_set).nonzero()[0]).is_blank()
+        return only(is_set, table.lemma)
+    return table.form if name == "form" else if_set(getattr(table, name))
 
 
 def write_csv(batches: Iterable[Batch]) -> Iterator[bytes]:
-    # Without the mark, Excel reads UTF-8 as a legacy encoding.
-    return _write(batches, BYTE_ORDER_MARK, ",", _spreadsheet_text)
+    return _write_words(batches, "csv")
 
 
 def write_tsv(batches: Iterable[Batch]) -> Iterator[bytes]:
-    return _write(batches, "", "\t", _one_line)
+    return _write_words(batches, "tsv")
 
 
-def _write(
-    batches: Iterable[Batch], mark: str, delimiter: str, escape: Callable[[Strings], Strings]
+def _write_words(batches: Iterable[Batch], format: str) -> Iterator[bytes]:
+    def tables() -> Iterator[Columns]:
+        count = 0
+        for table, parts in documents(batches):
+            bounds = table.bounds[[*(part.start for part in parts), table.n_sentences]]
+            yield {
+                "doc_id": Strings.of(part.id or "" for part in parts).take(owners(bounds)),
+                "sent_id": sentence_ids(table, count).take(owners(table.bounds)),
+                **word_fields(table),
+            }
+            count += table.n_sentences
+
+    return write_columns(("doc_id", "sent_id", *WORD_FIELDS), tables(), NUMBER_FIELDS, format)
+
+
+def write_columns(
+    names: Sequence[str],
+    tables: Iterable[Columns],
+    numbers: Collection[str],
+    format: str,
+    texts: Collection[str] = (),
 ) -> Iterator[bytes]:
-    header = f"{mark}{delimiter.join(('doc_id', 'sent_id', *WORD_FIELDS))}\n".encode()
-    count = 0
-    for table, parts in documents(batches):
-        sizes = np.array([part.stop - part.start for part in parts], np.int64)
-        names = escape(Strings.of(part.id or "" for part in parts))
-        sentences = paste(
-            names.take(np.arange(len(parts)).repeat(sizes)),
-            delimiter,
-            escape(sentence_ids(table, count)),
-        )
-        cells: list[Strings | str] = []
-        for name, column in word_fields(table).items():
-            cells += delimiter, column if name in NUMBER_FIELDS else escape(column)
-        yield header + paste(sentences.take(owners(table.bounds)), *cells, "\n").data.tobytes()
-        header, count = b"", count + table.n_sentences
+    """Rows in `csv`, `tsv` or `jsonl`. The columns that `numbers` names need no escaping.
+
+    In JSON an empty cell is `null`, except in the columns that `texts` names.
+    """
+    if format == "jsonl":
+        for columns in tables:
+            opening = Strings.repeat("{", columns[names[0]].size)
+            yield paste(opening, *json_members(columns, numbers, texts), "}\n").data.tobytes()
+        return
+    delimiter, escape = (",", _spreadsheet_text) if format == "csv" else ("\t", _one_line)
+    # Without the mark, Excel reads UTF-8 as a legacy encoding.
+    mark = BYTE_ORDER_MARK if format == "csv" else ""
+    header = f"{mark}{delimiter.join(escape(Strings.of(names)).tolist())}\n".encode()
+    for columns in tables:
+        first, *rest = (columns[n] if n in numbers else escape(columns[n]) for n in names)
+        cells: list[Strings | str] = [part for column in rest for part in (delimiter, column)]
+        yield header + paste(first, *cells, "\n").data.tobytes()
+        header = b""
     yield header
+
+
+def json_members(
+    columns: Columns, unquoted: Collection[str], texts: Collection[str] = ()
+) -> list[Strings | str]:
+    """What `paste` makes the inside of a JSON object from. See `write_columns` for `texts`."""
+    cells: list[Strings | str] = []
+    for name, column in columns.items():
+        cells.append(f"{',' if cells else ''}{json.dumps(name, ensure_ascii=False)}:")
+        column, quote = (column, "") if name in unquoted else (escape_json(column), '"')
+        is_set = column.lengths > 0
+        if name in texts or is_set.all():
+            cells += quote, column, quote
+        elif is_set.any():
+            cells += pick(is_set, "null", quote), column, pick(is_set, "", quote)
+        else:
+            cells.append("null")
+    return cells
 
 
 def _spreadsheet_text(column: Strings) -> Strings:

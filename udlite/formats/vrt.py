@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from udlite.document.batch import Batch
+from udlite.document.spacing import are_spelt
 from udlite.document.table import Table, Tokens
 from udlite.formats.columns import escape_xml, is_last, join_rows, only, pick, span_of
 from udlite.formats.outline import (
-    are_spelt,
+    Namer,
     documents,
     first_sentences,
     has_space_after,
@@ -23,21 +24,8 @@ _BEFORE_SENTENCE = "", GLUE, "</p>\n<p>\n", "<p>\n"
 NEXT_PARAGRAPH, FIRST_PARAGRAPH = 2, 3
 
 
-class _Namer:
-    """A document without an id is known by the last id before it, and its place from there."""
-
-    def __init__(self) -> None:
-        self._prefix, self._count = "", 0
-
-    def name(self, id: str | None) -> str:
-        if name := " ".join((id or "").split()):
-            self._prefix, self._count = f"{name}:", 0
-        self._count += 1
-        return name or f"{self._prefix}{self._count}"
-
-
 def write(batches: Iterable[Batch]) -> Iterator[bytes]:
-    count, was_glued, namer = 0, False, _Namer()
+    count, was_glued, namer = 0, False, Namer()
     for table, parts in documents(batches):
         tokens = table.tokens()
         spelt = are_spelt(table, tokens)

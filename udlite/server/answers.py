@@ -3,15 +3,15 @@
 import json
 import math
 from collections.abc import Callable, Iterator
-from itertools import accumulate
 
 from starlette.responses import JSONResponse, Response
 
 from udlite import udpipe
 from udlite.document.batch import Batch, Passage
+from udlite.document.cells import Cells
+from udlite.document.pictures import trees
 from udlite.document.table import join_tables
 from udlite.document.views import Document
-from udlite.document.words import to_tree
 from udlite.drawing.page import draw_figure
 from udlite.errors import LimitError, UsageError
 from udlite.pipeline.options import Options
@@ -78,12 +78,11 @@ def view(model: Model, fields: Fields, watch: Watch) -> Response:
     batches = model.nlp.stream([Passage(_data(fields))], Options(model.nlp.stages[-1]))
     document = Document.from_table(join_tables([batch.table for batch in watch(batches)]))
     sentences = document.sentences
-    starts = accumulate(map(len, sentences), initial=0)
-    drawn = (s for s, start in zip(sentences, starts, strict=False) if start < DRAWN_WORDS)
+    drawn = range(int(document.table.bounds[:-1].searchsorted(DRAWN_WORDS)))
     return JSONResponse(
         {
             "conllu": document.to_conllu(),
-            "figures": [draw_figure(to_tree(sentence)) for sentence in drawn],
+            "figures": list(map(draw_figure, trees(Cells(document.table), drawn))),
             "sentences": len(sentences),
             "words": len(document),
             "licence": model.licence,

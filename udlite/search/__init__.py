@@ -1,0 +1,1 @@
+"""Questions to a corpus: patterns, their matches, and concordances and counts of those."""
