@@ -11,7 +11,7 @@ LAYERS = [
     "__main__",
     "cli",
     "server",
-    "corpus udpipe",
+    "corpus udpipe spacy_component",
     "training",
     "evaluation",
     "pipeline",
