@@ -1,9 +1,13 @@
-"""UDPipe 1's option strings and formats, for `udlite udpipe` and the REST API."""
+"""UDPipe 1's option strings and formats, for `udlite udpipe`, the REST API and Python.
+
+The classes are those of `ufal.udpipe`, so that a script for it changes only its import.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from udlite.errors import UsageError
 from udlite.formats.source import Source, string_chunks
@@ -11,12 +15,38 @@ from udlite.udpipe.request import Request
 
 if TYPE_CHECKING:
     from udlite.document.batch import Batch
-    from udlite.pipeline.stages import Pipeline
+    from udlite.pipeline import stages
+    from udlite.udpipe.formats import InputFormat, OutputFormat, ProcessingError
+    from udlite.udpipe.models import Evaluator, Model, Pipeline, Trainer
+    from udlite.udpipe.sentences import EmptyNode, MultiwordToken, Sentence, Sentences, Word
+
+__all__ = [
+    "EmptyNode",
+    "Evaluator",
+    "InputFormat",
+    "Model",
+    "MultiwordToken",
+    "OutputFormat",
+    "Pipeline",
+    "ProcessingError",
+    "Sentence",
+    "Sentences",
+    "Trainer",
+    "Word",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """The classes are imported on first use, so that `udlite udpipe --help` is quick."""
+    for home in ("sentences", "formats", "models") if name in __all__ else ():
+        if found := getattr(import_module(f"{__name__}.{home}"), name, None):
+            return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def process(
     data: str,
-    nlp: Pipeline | None,
+    nlp: stages.Pipeline | None,
     *,
     input: str | None = None,
     tokenizer: str | None = None,
