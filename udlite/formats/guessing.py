@@ -31,19 +31,25 @@ _TEXT_COLUMN = re.compile(r'^"?text"?[,;\t]\S|\S[,;\t]"?text"?(?:[,;\t]|$)', re.
 
 
 def read(source: Source) -> Iterator[Item]:
-    """Go by the first line that is neither blank nor a comment."""
     head = ""
     for chunk in source.chunks:
         head += chunk or ""
         if len(head) >= LOOKAHEAD or _first_content(head)[2]:
             break
-    first = _first_content(head[:LOOKAHEAD])
-    header = _HEADER.search(head, 0, first.start(1))
     source = source._replace(chunks=chain([head], source.chunks))
-    if _WORD_LINE.match(first[1]) or (header and (header[1] or re.match(r"\d|$", first[1]))):
+    if is_conllu(head):
         yield from conllu.read(source)
     else:
         yield from read_text(source._replace(chunks=_if_prose(source)))
+
+
+def is_conllu(head: str) -> bool:
+    """Go by the first line that is neither blank nor a comment."""
+    first = _first_content(head[:LOOKAHEAD])
+    header = _HEADER.search(head, 0, first.start(1))
+    return bool(
+        _WORD_LINE.match(first[1]) or (header and (header[1] or re.match(r"\d|$", first[1])))
+    )
 
 
 def _first_content(head: str) -> re.Match[str]:

@@ -4,15 +4,10 @@ import json
 import math
 from collections.abc import Callable, Iterator
 
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 
 from udlite import udpipe
-from udlite.document.batch import Batch, Passage
-from udlite.document.cells import Cells
-from udlite.document.pictures import trees
-from udlite.document.table import join_tables
-from udlite.document.views import Document
-from udlite.drawing.page import draw_figure
+from udlite.document.batch import Batch
 from udlite.errors import LimitError, UsageError
 from udlite.pipeline.options import Options
 from udlite.server.forms import Fields
@@ -23,7 +18,6 @@ from udlite.udpipe.request import Request
 
 ACKNOWLEDGEMENTS = ["https://universaldependencies.org/"]
 UDPIPE_STRINGS = ("input", "tokenizer", "tagger", "parser", "output")
-DRAWN_WORDS = 3_000  # the page draws the sentences that start within this many
 JOINT_EFFORT = 16  # roughly how many times slower joint parsing is at its worst
 MAX_OPTION_CHARACTERS = 1_000
 
@@ -51,7 +45,7 @@ def process(model: Model, fields: Fields, watch: Watch) -> Response:
             yield batch
 
     strings = {name: fields.get(name) for name in UDPIPE_STRINGS}
-    chunks = udpipe.process(_data(fields), model.nlp, jobs=1, watch=count_characters, **strings)
+    chunks = udpipe.process(data_of(fields), model.nlp, jobs=1, watch=count_characters, **strings)
     # Escaping all of a large result in one call would hold up every other thread.
     result = [json.dumps(chunk.decode(), ensure_ascii=False)[1:-1].encode() for chunk in chunks]
     credit = [*ACKNOWLEDGEMENTS, f"Model licence: {model.licence}"]
@@ -69,25 +63,8 @@ def weblicht_fields(stage: str, query: Fields) -> Fields:
 
 def weblicht(model: Model, fields: Fields, watch: Watch) -> Response:
     strings = {name: fields.get(name) for name in UDPIPE_STRINGS}
-    chunks = udpipe.process(_data(fields), model.nlp, jobs=1, watch=watch, **strings)
+    chunks = udpipe.process(data_of(fields), model.nlp, jobs=1, watch=watch, **strings)
     return Response(b"".join(chunks), media_type="application/conllu")
-
-
-def view(model: Model, fields: Fields, watch: Watch) -> Response:
-    """For the front page: raw text through all of the model's stages, with its first trees."""
-    batches = model.nlp.stream([Passage(_data(fields))], Options(model.nlp.stages[-1]))
-    document = Document.from_table(join_tables([batch.table for batch in watch(batches)]))
-    sentences = document.sentences
-    drawn = range(int(document.table.bounds[:-1].searchsorted(DRAWN_WORDS)))
-    return JSONResponse(
-        {
-            "conllu": document.to_conllu(),
-            "figures": list(map(draw_figure, trees(Cells(document.table), drawn))),
-            "sentences": len(sentences),
-            "words": len(document),
-            "licence": model.licence,
-        }
-    )
 
 
 def warm_up(model: Model) -> None:
@@ -96,7 +73,7 @@ def warm_up(model: Model) -> None:
     process(model, {"data": "Otters swim.", "input": "horizontal", **stages}, iter)
 
 
-def _data(fields: Fields) -> str:
+def data_of(fields: Fields) -> str:
     if "data" not in fields:
         raise UsageError("the required parameter 'data' is missing")
     return compose(fields["data"])

@@ -3,7 +3,6 @@
 import logging
 import traceback
 from collections.abc import Callable, Sequence
-from importlib.resources import files
 from urllib.parse import quote
 
 from starlette.applications import Starlette
@@ -14,18 +13,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from udlite.drawing.page import STYLE
 from udlite.errors import UdliteError
-from udlite.server import answers
+from udlite.server import answers, page
 from udlite.server.forms import Fields, decode, read_form, read_query
 from udlite.server.intake import Client, Intake
 from udlite.server.models import UDPIPE_STAGES, Model, Models
 
-# The page may run its own script and call its own server, and nothing else.
-POLICY = (
-    "default-src 'none'; script-src 'self'; connect-src 'self'; img-src data:; "
-    "style-src 'self' 'unsafe-inline'; base-uri 'none'"
-)
 EXPOSED = ["X-Billing-Input-NFC-Len", "X-Model-Licence"]  # to the pages of other sites
 
 Answer = Callable[[Model, Fields, answers.Watch], Response]
@@ -70,23 +63,15 @@ def create_app(models: Models, intake: Intake, origins: Sequence[str] = ()) -> S
 
         return Route(path, endpoint, methods=["GET", "POST"])
 
-    def read(name: str) -> str:
-        return files("udlite.server").joinpath(name).read_text("utf-8")
-
     weblicht = [route(f"/weblicht/{stage}", answers.weblicht, stage) for stage in UDPIPE_STAGES]
-    fixed = {
-        "/models": JSONResponse(models.describe()),
-        "/": Response(read("index.html"), 200, {"Content-Security-Policy": POLICY}, "text/html"),
-        "/page.css": Response(STYLE + read("page.css"), media_type="text/css"),
-        "/page.js": Response(read("page.js"), media_type="text/javascript"),
-    }
+    fixed = {"/models": JSONResponse(models.describe()), **page.page_files(models)}
     sharing = Middleware(
         CORSMiddleware, origins, ["GET", "POST"], allow_headers=["*"], expose_headers=EXPOSED
     )
     return Starlette(
         routes=[
             route("/process", answers.process),
-            route("/view", answers.view),
+            route("/view", page.view),
             *weblicht,
             *(Route(path, response, methods=["GET", "POST"]) for path, response in fixed.items()),
         ],

@@ -1,7 +1,7 @@
 """The models that a server offers, and the names that they answer to."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -52,6 +52,9 @@ class Models:
         for name, model in given + implied:  # as in UDPipe, the earliest takes a shared alias
             for start in accumulate(name.split("-"), "{}-{}".format):
                 self._by_name.setdefault(start, model)
+
+    def __iter__(self) -> Iterator[Model]:
+        return iter(self._all)
 
     def find(self, name: str) -> Model:
         if name not in self._by_name:
