@@ -33,7 +33,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("pattern", metavar="PATTERN", help="in the language of Grew-match")
     add(
-        "files", nargs="*", metavar="FILE", help="or folder, raw or parsed; default: standard input"
+        "files",
+        nargs="*",
+        default=[],
+        metavar="FILE",
+        help="or folder, raw or parsed; default: standard input",
     )
     choose = parser.add_mutually_exclusive_group().add_argument
     choose("--count", metavar="FIELDS", help="count the matches by these, as V.lemma,meta.year")

@@ -21,6 +21,8 @@ def to_spacy(text: str, table: Table, offsets: Ints, vocab: Any, expand: bool = 
     Without it, such a token stays whole, and has the annotation of its highest word.
     """
     spacy = import_optional("spacy", "to_spacy")
+    if vocab is None:
+        vocab = spacy.vocab.create_vocab("xx", spacy.util.get_lang_class("xx").Defaults)
     starts, ends = offsets.T
     continues = np.append(False, starts[1:] < ends[:-1])[: table.n_words]  # it shares a token
     group = np.arange(table.n_words) if expand else (~continues).cumsum() - 1
@@ -40,7 +42,7 @@ def to_spacy(text: str, table: Table, offsets: Ints, vocab: Any, expand: bool = 
     gaps = (gap_starts < gap_ends).nonzero()[0]
     blanks = [text[gap_starts[gap] : gap_ends[gap]] for gap in gaps]
     doc = spacy.tokens.Doc(
-        spacy.blank("xx").vocab if vocab is None else vocab,
+        vocab,
         np.insert(np.array(texts, object), gaps, np.array(blanks, object)).tolist(),
         np.insert(is_spaced[1:] | is_inner, gaps, False).tolist(),
     )

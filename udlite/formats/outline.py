@@ -118,7 +118,7 @@ def has_space_after(tokens: Tokens) -> Bools:
 
 def recorded_offsets(table: Table) -> Ints:
     """Each word's span, by its token's `TokenRange`; -1 where there is none."""
-    if b"TokenRange=" not in table.misc.data.tobytes() + table.extras.lines.data.tobytes():
+    if not any(b"TokenRange=" in paste(c).data.tobytes() for c in (table.misc, table.extras.lines)):
         return np.full((table.n_words, 2), -1)
     tokens = table.tokens()
     lines = look_up(tokens.misc, "TokenRange=", "|")[1].lines()

@@ -1,6 +1,5 @@
 """Each match in its context: as columns for a table, or as aligned lines for a terminal."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ from udlite.formats.columns import is_last, only, pick
 from udlite.formats.outline import has_space_after
 from udlite.formats.rows import Columns
 from udlite.formats.screen import shown, spaces
-from udlite.kernels.arrays import Ints, bounds_of, owners
+from udlite.kernels.arrays import Bools, Bytes, Ints, bounds_of, owners
 from udlite.search.origins import Origins
 from udlite.text.strings import Strings, paste
 
@@ -18,84 +17,79 @@ NUMBERS, TEXTS = ("start", "end"), ("left", "match", "right")
 COLUMNS = ("doc_id", "sent_id", *NUMBERS, *TEXTS)
 
 
-class _Line(NamedTuple):
-    """A table's tokens end to end, each with the space that follows it in its sentence."""
-
-    text: Strings
-    ends: Ints  # of each token without that space, in bytes
-    edges: Ints  # (tokens + 1,): where each starts, in cells of a terminal
-    right_edges: Ints  # (tokens,): where it ends, without the space
-
-    def between(self, start: Ints, end: Ints) -> Strings:
-        return Strings(self.text.data, np.column_stack((start, np.maximum(start, end))))
-
-
 class Concordance:
-    """For one table, which must have offsets. Context is whole tokens, within the sentence."""
+    """Of some matches in a table with offsets. Context is whole tokens, within the sentence."""
 
-    def __init__(self, table: Table, origins: Origins, for_screen: bool) -> None:
+    def __init__(self, table: Table, origins: Origins, matches: Ints) -> None:
         assert table.offsets is not None
-        tokens = table.tokens()
-        self._offsets, self._origins = table.offsets, origins
-        self._token_of, self._sentence_of = owners(tokens.bounds), owners(table.bounds)
-        self._sentences = tokens.bounds.searchsorted(table.bounds)
-        is_spaced = has_space_after(tokens) & ~is_last(self._sentences)
-        forms, widths = shown(tokens.form)
-        text = paste(forms if for_screen else tokens.form, pick(is_spaced, "", " "))
-        edges = bounds_of(widths + is_spaced)
-        self._line = _Line(text, text.spans[:, 1] - is_spaced, edges, edges[1:] - is_spaced)
-
-    def columns(self, matches: Ints, width: int) -> Columns:
-        line, starts = self._line, self._line.text.spans[:, 0]
-        first, last = self._token_of[matches.min(1)], self._token_of[matches.max(1)]
-        left, right = self._reach(matches, width, line.right_edges[last] + width)
-        before = np.where(left < first, line.ends[first - 1], 0)
-        return self._sources(matches) | {
-            "left": line.between(starts[left], before),
-            "match": line.between(starts[first], line.ends[last]),
-            "right": line.between(line.text.spans[last, 1], line.ends[right]),
-        }
-
-    def lines(self, matches: Ints, width: int, extra: Mapping[str, Strings]) -> bytes:
-        """The first words stand under one another, and each matched token is in brackets."""
-        line, starts = self._line, self._line.text.spans[:, 0]
-        tokens = np.sort(self._token_of[matches])
-        is_new = np.diff(tokens, prepend=-1) > 0  # two words may share a token
-        first, last = tokens[:, 0], tokens[:, -1]
-        margin = line.edges[first] + 3 * width // 2 - 2 * is_new.sum(1)
-        left, right = self._reach(matches, width, margin)
-
-        parts: list[Strings | str] = []
-        done = starts[left]
-        for token, new in zip(tokens.T, is_new.T, strict=True):
-            word = only(new, line.between(starts[token], line.ends[token]))
-            parts += line.between(done, starts[token]), pick(new, "", "["), word, pick(new, "", "]")
-            done = line.ends[token]
-        parts += (
-            line.between(line.ends[last], line.ends[right]),
-            spaces(margin - line.right_edges[right]),
-        )
-        document, sentence, start, end = self._sources(matches).values()
-        parts += "  ", shown(document)[0], ":", shown(sentence)[0], ":", start, "-", end
-        parts += (part for column in extra.values() for part in ("  ", shown(column)[0]))
-        indent = spaces(width - (line.edges[first] - line.edges[left]))
-        return paste(indent, *parts, "\n").data.tobytes()
-
-    def _reach(self, matches: Ints, width: int, margin: Ints) -> tuple[Ints, Ints]:
-        """The first token within `width` cells of each match, and the last before `margin`."""
-        line, sentence = self._line, self._sentence_of[matches[:, 0]]
-        first, last = self._token_of[matches.min(1)], self._token_of[matches.max(1)]
-        left = line.edges.searchsorted(line.edges[first] - width)
-        right = line.right_edges.searchsorted(margin, "right") - 1
-        return left.clip(self._sentences[sentence], first), right.clip(
-            last, self._sentences[sentence + 1] - 1
-        )
-
-    def _sources(self, matches: Ints) -> Columns:
-        origins, sentence = self._origins, self._sentence_of[matches[:, 0]]
-        return {
+        sentence = table.bounds.searchsorted(matches[:, 0], "right") - 1
+        self._sources = {
             "doc_id": origins.ids.take(origins.document[sentence]),
             "sent_id": origins.sentence_ids.take(sentence),
-            "start": Strings.numbers(self._offsets[matches.min(1), 0]),
-            "end": Strings.numbers(self._offsets[matches.max(1), 1]),
+            "start": Strings.numbers(table.offsets[matches.min(1), 0]),
+            "end": Strings.numbers(table.offsets[matches.max(1), 1]),
         }
+        # From here on, only the tokens of the sentences that match.
+        chosen, number = np.unique(sentence, return_inverse=True)
+        kept = table.select(chosen)
+        tokens, shifts = kept.tokens(), kept.bounds[number] - table.bounds[sentence]
+        bounds = tokens.bounds.searchsorted(kept.bounds)
+        self._matched = np.sort(owners(tokens.bounds)[matches + shifts[:, None]])
+        self._first, self._last = self._matched[:, 0], self._matched[:, -1]
+        self._openings, self._closings = bounds[number], bounds[number + 1] - 1
+        self._is_spaced = has_space_after(tokens) & ~is_last(bounds)
+        self._forms, (self._shown, widths) = tokens.form, shown(tokens.form)
+        edges = bounds_of(widths + self._is_spaced)  # in cells of a terminal
+        self._left_edges, self._right_edges = edges[:-1], edges[1:] - self._is_spaced
+
+    def columns(self, width: int) -> Columns:
+        first, last, text = self._first, self._last, _Text.of(self._forms, self._is_spaced)
+        left, right = self._reach(width, self._right_edges[last] + width)
+        return self._sources | {
+            "left": text.between(text.starts[left], np.append(0, text.ends)[first]),
+            "match": text.between(text.starts[first], text.ends[last]),
+            "right": text.between(text.ends[last] + self._is_spaced[last], text.ends[right]),
+        }
+
+    def lines(self, width: int, extra: Columns) -> bytes:
+        """The first words stand under one another, and each matched token is in brackets."""
+        text, start = _Text.of(self._shown, self._is_spaced), self._left_edges[self._first]
+        is_new = np.diff(self._matched, prepend=-1) > 0  # two words may share a token
+        margin = start + 3 * width // 2 - len("[]") * is_new.sum(1)
+        left, right = self._reach(width, margin)
+
+        parts: list[Strings | str] = []
+        done = text.starts[left]
+        for token, new in zip(self._matched.T, is_new.T, strict=True):
+            gap = text.between(done, text.starts[token])
+            word = only(new, text.between(text.starts[token], done := text.ends[token]))
+            parts += gap, pick(new, "", "["), word, pick(new, "", "]")
+        parts += text.between(done, text.ends[right]), spaces(margin - self._right_edges[right])
+        document, sentence, *offsets = (shown(column)[0] for column in self._sources.values())
+        parts += "  ", document, ":", sentence, ":", offsets[0], "-", offsets[1]
+        parts += (part for column in extra.values() for part in ("  ", shown(column)[0]))
+        indent = spaces(width - (start - self._left_edges[left]))
+        return paste(indent, *parts, "\n").data.tobytes()
+
+    def _reach(self, width: int, margin: Ints) -> tuple[Ints, Ints]:
+        """The first token within `width` cells of each match, and the last before `margin`."""
+        left = self._left_edges.searchsorted(self._left_edges[self._first] - width)
+        right = self._right_edges.searchsorted(margin, "right") - 1
+        return left.clip(self._openings, self._first), right.clip(self._last, self._closings)
+
+
+class _Text(NamedTuple):
+    """Tokens end to end, with the spaces between them."""
+
+    data: Bytes
+    starts: Ints
+    ends: Ints
+
+    @staticmethod
+    def of(forms: Strings, is_spaced: Bools) -> "_Text":
+        data, spans = paste(forms, pick(is_spaced, "", " "))
+        return _Text(data, spans[:, 0], spans[:, 1] - is_spaced)
+
+    def between(self, start: Ints, end: Ints) -> Strings:
+        """Empty where the end comes first."""
+        return Strings(self.data, np.column_stack((start, np.maximum(start, end))))

@@ -9,7 +9,7 @@ from udlite.document.pictures import MATCH
 from udlite.document.spacing import with_attribute, without_attribute
 from udlite.document.table import Table
 from udlite.document.trees import per_sentence, sift
-from udlite.formats.columns import mapped
+from udlite.formats.columns import look_up, mapped
 from udlite.kernels.arrays import Bools, Ints
 from udlite.search.origins import Origins
 from udlite.text.strings import Strings, paste
@@ -36,7 +36,7 @@ def mark(
     else:
         column = "feats" if format in IN_FEATS else "misc"
         cells = getattr(table, column)
-        if f"{MATCH}=".encode() in cells.data.tobytes():  # from an earlier search
+        if look_up(cells, f"{MATCH}=", "|")[0].any():  # from an earlier search
             cells = without_attribute(cells, MATCH)
         cells = cells.replace(rows, with_attribute(cells.take(rows), MATCH, names))
         table = table._replace(**{column: cells})

@@ -48,18 +48,15 @@ class Search:
     ) -> Iterator[bytes]:
         def lay_out(source: Fields) -> Iterator[Any]:
             assert source.origins
-            lines = None
             for found in self._matches(source):
-                lines = lines or concordance.Concordance(
-                    source.table, source.origins, format == "text"
-                )
                 for start in range(0, len(found), ROWS_AT_ONCE):
                     matches = found[start : start + ROWS_AT_ONCE]
                     extra = self._values(source, fields, matches)
+                    hits = concordance.Concordance(source.table, source.origins, matches)
                     if format == "text":
-                        yield lines.lines(matches, width or SCREEN_CONTEXT, extra)
+                        yield hits.lines(width or SCREEN_CONTEXT, extra)
                     else:
-                        yield lines.columns(matches, width or TABLE_CONTEXT) | extra
+                        yield hits.columns(width or TABLE_CONTEXT) | extra
 
         parts = self._each(lay_out, _with_origins(batches, offsets=True))
         if format == "text":
