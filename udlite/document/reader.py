@@ -12,7 +12,7 @@ from udlite.errors import InputError, LimitError
 from udlite.kernels.arrays import Bytes, Ints
 from udlite.kernels.jit import helper, kernel
 from udlite.limits import MAX_SENTENCE_WORDS, MAX_TOKEN_CHARACTERS
-from udlite.text.strings import NEWLINE, UNDERSCORE, Strings, as_array, copy_bytes, encode, paste
+from udlite.text.strings import NEWLINE, UNDERSCORE, Strings, copy_bytes, encode, paste
 
 NAMES = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 ID, FORM, HEAD, COLUMNS = 0, 1, 6, 10
@@ -27,7 +27,7 @@ def read_conllu(text: str, name: str = "<conllu>", first_line: int = 1) -> Table
     text = text.removeprefix("\ufeff")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    data = as_array(encode(text) + b"\n\n")
+    data = np.frombuffer(bytearray().join((encode(text), b"\n\n")), np.uint8)
     room = np.count_nonzero(data == NEWLINE)
     cells = np.empty((COLUMNS, room, 2), np.int64)
     heads, numbers, bounds = np.empty((3, room), np.int64)

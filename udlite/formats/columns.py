@@ -8,7 +8,7 @@ import numpy as np
 from udlite.kernels.arrays import Array, Bools, Bytes, Ints
 from udlite.kernels.jit import kernel
 from udlite.text.hashing import distinct, hash_strings
-from udlite.text.strings import Strings, as_array, copy_bytes
+from udlite.text.strings import UNDERSCORE, Strings, as_array, copy_bytes
 
 SPACE = ord(" ")
 
@@ -73,7 +73,9 @@ def only(rows: Bools, column: Strings) -> Strings:
 
 def if_set(column: Strings) -> Strings:
     """The column with nothing in place of `_`."""
-    return only(~column.is_blank(), column)
+    spans = np.empty_like(column.spans)
+    _drop_blanks(column.data, column.spans, spans)
+    return Strings(column.data, spans)
 
 
 def join_rows(pasted: Strings, bounds: Ints) -> Strings:
@@ -116,6 +118,14 @@ def look_up(column: Strings, key: str, separator: str) -> tuple[Bools, Strings]:
     found, spans = np.zeros(column.size, np.bool_), np.zeros((column.size, 2), np.int64)
     _look_up(column.data, column.spans, as_array(key.encode()), ord(separator), found, spans)
     return found, Strings(column.data, spans)
+
+
+@kernel
+def _drop_blanks(data: Bytes, spans: Ints, kept: Ints) -> None:
+    for row in range(len(spans)):
+        start, end = spans[row, 0], spans[row, 1]
+        is_blank = end > start and (data[start] == UNDERSCORE) & (end == start + 1)
+        kept[row, 0], kept[row, 1] = start, end - is_blank
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 
 from udlite.document.batch import Batch
 from udlite.document.table import Table
-from udlite.formats.columns import Escaper, escape_json, if_set, only, pick
+from udlite.formats.columns import Escaper, escape_json, if_set, pick
 from udlite.formats.outline import documents, recorded_offsets, sentence_ids
 from udlite.formats.source import BYTE_ORDER_MARK
 from udlite.kernels.arrays import owners
@@ -40,11 +40,11 @@ def word_field(table: Table, name: str) -> Strings:
     """One of CoNLL-U's ten columns. An underscore is a real form, and then its own lemma."""
     if name in ("id", "head"):
         return if_set(Strings.numbers(table.ids() if name == "id" else table.head))
-    if name == "lemma":
-        is_set = ~table.lemma.is_blank()
-        is_set[~is_set] = table.form.take((~is_set).nonzero()[0]).is_blank()
-        return only(is_set, table.lemma)
-    return table.form if name == "form" else if_set(getattr(table, name))
+    column = table.form if name == "form" else if_set(getattr(table, name))
+    if name == "lemma" and len(unset := (column.lengths == 0).nonzero()[0]):
+        underscores = unset[table.form.take(unset).is_blank()]
+        column.spans[underscores] = table.lemma.spans[underscores]
+    return column
 
 
 def write_csv(batches: Iterable[Batch]) -> Iterator[bytes]:

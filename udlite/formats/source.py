@@ -64,11 +64,11 @@ def _block(text: str, line: int) -> Block:
     return Block(text, line, line + _count_lines(text))
 
 
-def _count_lines(text: str) -> int:
+def _count_lines(text: str | bytes) -> int:
     """Several times as fast as `text.count`, which took a quarter of the time to read CoNLL-U."""
     import numpy as np  # late, since --help imports this module
 
-    data = np.frombuffer(text.encode(errors="replace"), np.uint8)
+    data = np.frombuffer(text.encode(errors="replace") if isinstance(text, str) else text, np.uint8)
     return int(np.count_nonzero(data == ord("\n")))
 
 
@@ -126,7 +126,7 @@ def decode(chunks: Iterable[bytes | None], encoding: str, name: str) -> Iterator
                 if mark and "\0" in text and _WIDE.match(text):
                     raise UnicodeError
                 yield text.removeprefix(mark)
-                line, mark = line + _count_lines(text), ""
+                line, mark = line + _count_lines(chunk if encoding == "utf-8" else text), ""
         yield decoder.decode(b"", final=True)
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):

@@ -38,7 +38,8 @@ class Fields:
 
     def passing(self, filter: Filter) -> Bools:
         values = self.values(filter.field)
-        found = np.isin(self._hashed(filter.field), _hashes_of(filter.values), kind="sort")
+        keys, wanted = self._hashed(filter.field), _hashes_of(filter.values)
+        found = keys == wanted if len(wanted) == 1 else np.isin(keys, wanted, kind="sort")
         if filter.expressions:
             texts, numbers = distinct_strings(values)
             for expression in filter.expressions:
