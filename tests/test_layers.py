@@ -20,6 +20,7 @@ LAYERS = [
     "bundle",
     "formats teacher",
     "tokenizer tagger parser",
+    "grammar",
     "document",
     "drawing nn",
     "text",

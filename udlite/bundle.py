@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 from udlite.parser.model import Parser
 from udlite.tagger.model import Tagger
-from udlite.text.spelling import WordClasses
+from udlite.teacher.model import Teacher
+from udlite.text.spelling import NO_KINSHIP, Kinship
 from udlite.tokenizer.model import Tokenizer
 
 
 class Model(NamedTuple):
-    classes: WordClasses
-    tokenizer: Tokenizer | None
-    tagger: Tagger | None
-    parser: Parser | None
+    kinship: Kinship = NO_KINSHIP  # the tagger's and the parser's
+    tokenizer: Tokenizer | None = None
+    tagger: Tagger | None = None
+    parser: Parser | None = None
+    teacher: Teacher | None = None  # it parses, and leaves the tagger only LEMMA and XPOS

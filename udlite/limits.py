@@ -7,6 +7,7 @@ MAX_TAGS = 10_000  # distinct UPOS, XPOS and FEATS triples in training
 MAX_RELATIONS = 1_000
 MAX_MODEL_BYTES = 1 << 30  # unpacked
 MAX_BEAM = 64
+MAX_TEACHER_WORDS = 5_000  # in a sentence for a strong model, which scores every pair of them
 MAX_PATTERN_NODES = 32
 MAX_MATCHES = 1_000_000  # of a pattern in one sentence
 MAX_SEARCH_STEPS = 200_000_000  # words tried and conditions checked, in one sentence

@@ -15,3 +15,8 @@ def import_optional(module: str, feature: str, packages: str | None = None) -> A
         raise UsageError(
             f"{feature} needs {error.name}, which is not installed: pip install {packages}"
         ) from None
+
+
+def import_teacher() -> None:
+    for module in "torch", "transformers":
+        import_optional(module, "a strong model", '"udlite[teacher]"')

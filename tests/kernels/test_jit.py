@@ -18,7 +18,7 @@ CALLER += "@kernel\ndef run():\n    return value()\n"
 @pytest.fixture
 def package(tmp_path):
     ((folder := tmp_path / "udlite") / "kernels").mkdir(parents=True)
-    for name in "jit.py", "lowering.py":
+    for name in "jit.py", "cache.py", "compiling.py":
         shutil.copy(Path(udlite.__file__).with_name("kernels") / name, folder / "kernels")
     for name, source in ("__init__", ""), ("callee", CALLEE.format(1)), ("caller", CALLER):
         (folder / f"{name}.py").write_text(source)
@@ -55,3 +55,17 @@ def test_a_read_only_install(package, tmp_path):
     home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / "cache")}
     assert [finish(start(package, **home)) for _ in range(2)] == [(1, True), (1, False)]
     assert finish(start(package, **dict.fromkeys(home, str(blocked / "none")))) == (1, True)
+
+
+def test_a_warm_cache_is_read_where_nothing_can_be_written(package, tmp_path):
+    assert finish(start(package)) == (1, True)
+    caller = "import os, pathlib\nos.replace = pathlib.Path.write_bytes = os.access = None\n"
+    (package.parent / "sitecustomize.py").write_text(caller)
+    nowhere = dict.fromkeys(("HOME", "XDG_CACHE_HOME"), str(package / "caller.py" / "none"))
+    assert finish(start(package, PYTHONPATH=str(package.parent), **nowhere)) == (1, False)
+
+
+def test_numba_disable_jit_changes_nothing(package):
+    source = "from udlite.kernels.jit import helper\n@helper\ndef value():\n"
+    (package / "callee.py").write_text(source + "    return sum(range(3)) + abs(min(-4, 2))\n")
+    assert finish(start(package, NUMBA_DISABLE_JIT="1")) == (7, True)

@@ -8,28 +8,60 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from udlite.kernels.arrays import bounds_of
-from udlite.kernels.vectors import FIXED_ONE
-from udlite.nn.dense import Dense
-from udlite.nn.embedding import sum_rows
-from udlite.nn.gru import plan
-from udlite.nn.layers import Linear, Lookup, Recurrent
+from udlite.kernels.vectors import BYTE_ONE, BYTE_ZERO
+from udlite.kernels.workspace import copied, entry
+from udlite.nn.dense import Dense, Rows, multiply, set_row
+from udlite.nn.gru import encode, schedule_of
+from udlite.nn.layers import Linear, Lookup, Recurrent, choose_features, gather_rows, plan
 from udlite.nn.optimizer import BETA_1, BETA_2, WARM_UP
+from udlite.nn.products import MOST_WEIGHT, STEPS
 
 seeds = st.integers(0, 2**31)
 
 
-def fixed(x):
-    return np.rint(x * FIXED_ONE).astype(np.int16)
+def in_bytes(x):
+    rows = Rows(np.empty(x.shape, np.uint8), np.empty(len(x), np.float32))
+    for row in range(len(x)):
+        set_row(rows, row, x, row)
+    return rows
 
 
-@given(seeds, st.integers(0, 110), st.integers(1, 40), st.sampled_from([32, 64, 96]))
-def test_dense_is_a_matrix_product(seed, n_rows, half_inputs, width):
+def in_floats(rows):
+    return (
+        (rows.values.astype(float) - BYTE_ZERO) / BYTE_ONE * rows.scales[: len(rows.values), None]
+    )
+
+
+@entry
+def run(work, layer, x, bounds):
+    return copied(encode(work, layer, x, schedule_of(work, bounds)))
+
+
+@given(seeds, st.integers(0, 110), st.integers(1, 4), st.sampled_from([32, 64, 96]))
+def test_dense_is_a_matrix_product(seed, n_rows, blocks, width):
     rng = np.random.default_rng(seed)
-    x, weights = normal(rng, 9, 2 * half_inputs), normal(rng, 2 * half_inputs, width)
-    layer, rows = Dense(weights, normal(rng, 2, width)), rng.integers(0, 9, n_rows)
-    expected = x[rows] @ weights * layer.affine[0] + layer.affine[1]
-    np.testing.assert_allclose(layer(x, rows), expected, atol=1e-4)
-    np.testing.assert_allclose(layer.quantize()(fixed(x), rows), expected, atol=0.03)
+    x, weights = normal(rng, 9, 32 * blocks), normal(rng, 32 * blocks, width)
+    affine, rows = normal(rng, 3, width), rng.integers(0, 9, n_rows)
+    out = np.empty((n_rows, width), np.float32)
+    multiply(Rows.of(x), rows, Dense(weights, affine), out)
+    np.testing.assert_allclose(out, x[rows] @ weights * affine[0] + affine[1], atol=1e-4)
+
+    layer = Dense.of(weights, affine[1])
+    rounded, bias = layer.in_floats()
+    multiply(in_bytes(x), rows, layer, out)
+    np.testing.assert_allclose(out, in_floats(in_bytes(x))[rows] @ rounded + bias, atol=1e-4)
+    np.testing.assert_allclose(rounded, weights, atol=0.03)
+
+
+@given(seeds)
+def test_the_largest_inputs_do_not_overflow(seed):
+    rng = np.random.default_rng(seed)
+    weights = np.abs(normal(rng, 64, 32)) * rng.choice([-1, 1], 32).astype(np.float32)
+    layer = Dense.of(weights, np.zeros(32, np.float32))
+    groups = layer.weights.reshape(-1, STEPS, 32, 2, 2).astype(int).sum((1, 4))
+    assert np.abs(groups).max() <= MOST_WEIGHT
+    ones = np.ones((7, 64), np.float32)
+    np.testing.assert_allclose(layer(in_bytes(ones)), ones @ layer.in_floats()[0], atol=1e-3)
 
 
 def plain_gru(layer, x, bounds):
@@ -58,17 +90,17 @@ def test_gru_in_floats_and_in_integers(seed, lengths):
         parameter.value[-1] += normal(optimizer.rng, parameter.value.shape[1])
     expected = plain_gru(layer, x, bounds)
     np.testing.assert_allclose(layer.forward(x, plan(bounds)), expected, atol=0.005)
-    together = layer.export()(fixed(x), plan(bounds))[:-1]
-    np.testing.assert_allclose(together / FIXED_ONE, expected, atol=0.01)
-    alone = layer.export()(fixed(x), plan(bounds[:2]))[:-1]
-    assert (alone == together[: len(alone)]).all()
+    together = run(layer.export(), in_bytes(x), bounds)
+    np.testing.assert_allclose(in_floats(together)[:-1], expected, atol=0.04)
+    alone = run(layer.export(), in_bytes(x), bounds[:2]).values[:-1]
+    assert (alone == together.values[: len(alone)]).all()
 
 
 def test_gradients_through_embedding_gru_and_softmax():
     optimizer = new_optimizer()
     rng, bounds = optimizer.rng, bounds_of(np.arange(25) % 5 + 1)
-    keys = rng.integers(1, 12, (bounds[-1], 3)) << 30
-    lookup = Lookup(optimizer, keys, 32, most=100, rarity=0.0)
+    keys = rng.integers(1, 12, (bounds[-1], 3)) << 32
+    lookup = Lookup(optimizer, *choose_features(keys, 1, 100), 32, rarity=0.0)
     lookup.vectors.value *= 20
     gru, output = Recurrent(optimizer, 32, 32), Linear(optimizer, 64, 5)
     rows, targets = lookup.index.rows(keys), rng.integers(-1, 5, bounds[-1])
@@ -91,7 +123,7 @@ def test_gradients_through_embedding_gru_and_softmax():
 def test_sum_rows_skips_negative_rows(seed):
     rng = np.random.default_rng(seed)
     vectors, rows = rng.integers(-127, 128, (7, 64), np.int8), rng.integers(-1, 7, (5, 4))
-    assert (sum_rows(vectors, rows) == (vectors[rows] * (rows >= 0)[..., None]).sum(1)).all()
+    assert (gather_rows(vectors, rows) == (vectors[rows] * (rows >= 0)[..., None]).sum(1)).all()
 
 
 def test_adam_step():
@@ -106,3 +138,15 @@ def test_adam_step():
     expected[1] = before[1]
     np.testing.assert_allclose(parameter.value, expected, atol=1e-4)
     assert not parameter.gradient[[0, 2]].any()
+
+
+def test_gradient_of_a_set_of_right_answers():
+    optimizer = new_optimizer()
+    output, x = Linear(optimizer, 32, 5), normal(optimizer.rng, 9, 32)
+    right = optimizer.rng.integers(1, 32, 9)
+
+    def loss():
+        chances = output.chances(x)[:, :5].astype(float)
+        return -np.log((chances * (right[:, None] >> np.arange(5) & 1)).sum(1)).sum()
+
+    assert_gradient(loss, x, output.confine(x, right), optimizer.rng)

@@ -1,6 +1,8 @@
 """Oracles on random trees, the losses' gradients, and the search."""
 
+from dataclasses import replace
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pytest
@@ -10,8 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import udlite
-from udlite.kernels.jit import kernel
-from udlite.parser.scorers import HIDDEN, N_ROLES, Sentence, score_arc
+from udlite.document.table import Morphology
+from udlite.grammar.given import NOTHING_GIVEN
+from udlite.kernels.workspace import copied, entry, zeros
+from udlite.parser.scorers import N_ROLES, Projected, pair_codes, score_arc, score_moves
+from udlite.parser.search import ARC_WEIGHT, BEST_ARC, Constraints, best_state, new_beam
 from udlite.parser.transitions import (
     LEFT,
     LONG_LEFT,
@@ -25,8 +30,22 @@ from udlite.parser.transitions import (
     focus,
     start,
 )
+from udlite.text.spelling import LOWER, spell
+from udlite.text.strings import Strings
 from udlite.training.parser.losses import NORMALITY, Losses
-from udlite.training.parser.oracles import DYNAMIC, SEARCH, STATIC, TARGET, Notes, least_loss, teach
+from udlite.training.parser.oracles import (
+    DYNAMIC,
+    SEARCH,
+    STATIC,
+    Batch,
+    Policy,
+    find_examples,
+    least_loss,
+    new_scratch,
+)
+from udlite.training.parser.train import describe_words
+
+HIDDEN = 64
 
 
 @st.composite
@@ -69,24 +88,25 @@ def step(stack, buffer, move):
 
 def setting(heads, seed=0):
     optimizer, n = new_optimizer(seed), len(heads)
-    losses = Losses(optimizer, 3, 0.0)
-    losses.ties.value[...] = normal(optimizer.rng, *losses.ties.value.shape)
-    sentence = Sentence(
+    losses = Losses(optimizer, HIDDEN, 3, 0.0)
+    losses.pairs.value[...] = normal(optimizer.rng, *losses.pairs.value.shape)
+    sentence = Projected(
         normal(optimizer.rng, n + 1, N_ROLES * HIDDEN), optimizer.rng.integers(0, 3, n + 1)
     )
-    losses.begin(sentence, np.array([0, n]), np.array(heads))
+    losses.begin(Batch(np.array([0, n]), np.array(heads), sentence))
     return losses
 
 
-def lessons_of(heads, system, oracle, seed=0):
-    losses, lessons = setting(heads, seed), np.empty((7 * len(heads), TARGET + 1), np.int64)
-    arguments = losses.heads, losses.bounds, SYSTEMS[system], losses.scorers(), losses.sentences
-    return lessons[: teach(np.array([oracle]), *arguments, Notes.empty(len(heads)), lessons)]
+def examples_of(heads, system, oracle, seed=0):
+    losses = setting(heads, seed)
+    return find_examples(
+        Policy(losses.scorers(), SYSTEMS[system]), losses.batch, np.array([oracle])
+    )
 
 
 def follow(heads, system):
-    """The arcs that the static oracle's lessons build, and its moves."""
-    moves = lessons_of(heads, system, STATIC)[:, TARGET].tolist()
+    """The arcs that the static oracle's examples build, and its moves."""
+    moves = examples_of(heads, system, STATIC)["target"].tolist()
     stack, buffer, arcs, pending = (0,), tuple(range(1, len(heads) + 1)), {}, moves[::-1]
     while buffer or len(stack) > 1:
         if len(stack) > 2 and not pending:
@@ -124,13 +144,15 @@ def test_swap_is_lazy():
     assert follow([2, 0, 2, 6, 6, 1, 2], "swap")[1].count(SWAP) == 1
 
 
-@kernel
-def walk(states, moves, n_words):
+@entry
+def loss_after(work, heads, bounds, moves):
+    scratch = new_scratch(work, bounds, 0)
+    states = scratch.states
     start(states)
     for n in range(len(moves)):
         state = n * ROWS_PER_MOVE
-        apply(states, state, moves[n], focus(states, state, n_words), state + ROWS_PER_MOVE)
-    return len(moves) * ROWS_PER_MOVE
+        apply(states, state, moves[n], focus(states, state, len(heads)), state + ROWS_PER_MOVE)
+    return least_loss(heads, scratch, len(moves) * ROWS_PER_MOVE)
 
 
 def standard_moves(stack, buffer):
@@ -152,35 +174,89 @@ def test_the_dynamic_oracle_equals_exhaustive_search(heads, data):
             default=0,
         )
 
-    notes, moves = Notes.empty(len(heads)), []
+    bounds, moves = np.array([0, len(heads)]), []
     stack, buffer = (0,), tuple(range(1, len(heads) + 1))
     while options := standard_moves(stack, buffer):
         moves.append(data.draw(st.sampled_from(options)))
         stack, buffer, _ = step(stack, buffer, moves[-1])
-        state = walk(notes.states, np.array(moves), len(heads))
-        assert least_loss(np.array(heads), notes.states, state, notes.words, notes.costs) == least(
-            stack, buffer
-        )
+        assert loss_after(np.array(heads), bounds, np.array(moves)) == least(stack, buffer)
 
 
 @given(
     trees(), st.sampled_from(list(SYSTEMS)), st.sampled_from([DYNAMIC, SEARCH]), st.integers(0, 99)
 )
 def test_exploring_oracles_teach_legal_moves(heads, system, oracle, seed):
-    lessons = lessons_of(heads, system, oracle, seed)
-    assert (
-        len(lessons) >= len(heads) - 1 and (lessons[:, TARGET - 1] >> lessons[:, TARGET] & 1).all()
-    )
+    examples = examples_of(heads, system, oracle, seed)
+    assert len(examples) >= len(heads) - 1 and (examples["legal"] >> examples["target"] & 1).all()
 
 
 def test_the_search_based_oracle_finds_the_arc_of_two_words():
-    assert lessons_of([2, 0], "swap", SEARCH)[0, TARGET] == LEFT
-    assert lessons_of([0, 1], "swap", SEARCH)[0, TARGET] == RIGHT
+    assert examples_of([2, 0], "swap", SEARCH)["target"][0] == LEFT
+    assert examples_of([0, 1], "swap", SEARCH)["target"][0] == RIGHT
 
 
-@kernel
-def arc_score(sentence, dependent, head):
-    return score_arc(sentence, dependent, head)
+@entry
+def search(work, scorers, system, sentence, constraints):
+    """With a beam so wide that it drops nothing."""
+    beam = new_beam(work, 2000, len(sentence.roles), HIDDEN, 1e6)
+    state, heads = (
+        best_state(scorers, system, sentence, constraints, beam)[0],
+        zeros(work, len(sentence.roles), np.int64),
+    )
+    while state:
+        heads[beam.states[state].dependent], state = (
+            beam.states[state].head,
+            beam.states[state].parent,
+        )
+    return copied(heads[1:])
+
+
+@given(st.integers(1, 5), st.sampled_from(list(SYSTEMS)), st.integers(0, 99))
+def test_the_beam_finds_the_best_of_all_derivations(n_words, system, seed):
+    losses = setting([0] * n_words, seed)
+    scorers, sentence, out = losses.scorers(), losses.batch.projected, np.zeros((2, HIDDEN), "f4")
+
+    @cache
+    def best(stack, buffer):
+        s2, s1, s0 = (0, 0, *stack)[-3:]
+        moves = (
+            standard_moves(stack, buffer)
+            + [SWAP] * (0 < s1 < s0)
+            + [LONG_LEFT, LONG_RIGHT] * (s2 > 0)
+        )
+        if not (moves := [move for move in moves if SYSTEMS[system] >> move & 1]):
+            return 0, ()
+        score_moves(
+            scorers, sentence, (s0, s1, s2, (*buffer, 0)[0]), sum(1 << m for m in moves), out
+        )
+        gains = out[0, moves] - np.logaddexp.reduce(out[0, moves])
+        totals = []
+        for move, gain in zip(moves, gains, strict=True):
+            *state, arc = step(stack, buffer, move)
+            vote = ARC_WEIGHT * min(score_arc(sentence, *arc), BEST_ARC) if arc else 0
+            rest, arcs = best(*state)
+            totals.append((gain + vote + rest, (*arcs, *filter(None, [arc]))))
+        return max(totals)
+
+    free = Constraints(np.zeros(n_words, bool), NOTHING_GIVEN)
+    arcs = sorted(best((0,), tuple(range(1, n_words + 1)))[1])
+    assert search(scorers, SYSTEMS[system], sentence, free).tolist() == [head for _, head in arcs]
+
+
+def test_agreement_does_not_depend_on_where_a_feature_stands():
+    cells = ["_", "Number=Sing", "Case=Nom|Number=Sing", "Case=Acc|Gender=Fem|Number=Plur"]
+    cells += ["Animacy=Anim|Case=Nom|Gender=Fem", "Gender[psor]=Fem|SubCase=Acc"]
+    column = Strings.of(cells)
+    features = describe_words(np.array([LOWER]), spell(column), Morphology(*[column] * 4))
+    inflection = features.facts["inflection"].copy()
+    values = [dict(item.partition("=")[::2] for item in cell.split("|")) for cell in cells]
+    for (a, first), (b, second) in product(enumerate(values), repeat=2):
+        digits = [
+            (name in first and name in second) * (1 + (first.get(name) == second.get(name)))
+            for name in ("Case", "Gender", "Number")
+        ]
+        assert pair_codes(inflection, a, b)[1] == 16 + np.dot(digits, [9, 3, 1])
+    assert features.tag_keys[1, 3] == features.tag_keys[2, 4] != features.tag_keys[3, 5]
 
 
 def test_gradient_of_the_head_loss():
@@ -190,33 +266,37 @@ def test_gradient_of_the_head_loss():
     def loss():
         total = 0
         for word, gold in enumerate(heads, 1):
-            scores = [arc_score(losses.sentences, word, head) for head in range(7) if head != word]
+            scores = [
+                score_arc(losses.batch.projected, word, head) for head in range(7) if head != word
+            ]
             log_mass = np.log(np.exp(scores).sum())
             total += (
-                log_mass + NORMALITY / 2 * log_mass**2 - arc_score(losses.sentences, word, gold)
+                log_mass
+                + NORMALITY / 2 * log_mass**2
+                - score_arc(losses.batch.projected, word, gold)
             )
         return total
 
     losses.learn_arcs(np.full(6, -1))
-    assert_gradient(loss, losses.sentences.projected, losses.d_projected, np.random.default_rng(0))
+    assert_gradient(loss, losses.batch.projected.roles, losses.d_roles, np.random.default_rng(0))
 
 
 def test_gradient_of_the_move_loss():
     heads = [2, 0, 2, 6, 6, 1, 2]
-    losses, lessons = setting(heads), lessons_of(heads, "swap", STATIC)
+    losses, examples = setting(heads), examples_of(heads, "swap", STATIC)
 
     def loss():
-        blocks, total = losses.sentences.projected.reshape(8, N_ROLES, HIDDEN), 0
-        for *rows, legal, target in lessons:
-            hidden = blocks[rows[:4], range(4)].sum(0) + losses.ties.value[rows[4:]].sum(0)
+        blocks, total = losses.batch.projected.roles.reshape(8, N_ROLES, HIDDEN), 0
+        for words, pairs, legal, target in examples:
+            hidden = blocks[words, range(4)].sum(0) + losses.pairs.value[pairs].sum(0)
             scores = hidden.clip(0) @ losses.mover.weights.value[:, :6].astype(float)
             total += np.log(np.exp(scores)[legal >> np.arange(6) & 1 == 1].sum()) - scores[target]
         return total
 
-    losses.learn_moves(SYSTEMS["swap"], np.array([STATIC]), Notes.empty(7))
+    losses.learn_moves(SYSTEMS["swap"], np.array([STATIC]))
     rng = np.random.default_rng(0)
-    assert_gradient(loss, losses.sentences.projected, losses.d_projected, rng)
-    assert_gradient(loss, losses.ties.value, losses.ties.gradient, rng)
+    assert_gradient(loss, losses.batch.projected.roles, losses.d_roles, rng)
+    assert_gradient(loss, losses.pairs.value, losses.pairs.gradient, rng)
 
 
 @given(
@@ -227,8 +307,11 @@ def test_gradient_of_the_move_loss():
 )
 def test_any_weights_give_a_tree(toy_model, seed, system, beam, length):
     parser = toy_model.model.parser
-    moves = 5 * normal(np.random.default_rng(seed), *parser.scorers.moves.shape)
-    parser = parser._replace(system=system, scorers=parser.scorers._replace(moves=moves))
+    scorers = parser.network.scorers
+    scorers = scorers._replace(moves=5 * normal(np.random.default_rng(seed), *scorers.moves.shape))
+    parser = replace(
+        parser, network=parser.network._replace(system=SYSTEMS[system], scorers=scorers)
+    )
     nlp = udlite.Pipeline(toy_model.model._replace(parser=parser), {})
     assert_trees(
         nlp(

@@ -116,9 +116,9 @@ def test_pipe_is_lazy(nlp):
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_what_precedes_a_bad_item_is_still_answered(nlp, jobs):
-    documents = nlp.pipe(["One.", nlp.tokenize("Two."), "Three.", None], jobs=jobs)
+    documents = nlp.pipe(["One.", nlp.tokenize("Two."), "Three.", 4], jobs=jobs)
     assert [next(documents).text for _ in range(3)] == ["One.", "Two.", "Three."]
-    with pytest.raises(udlite.InputError, match="not NoneType"):
+    with pytest.raises(udlite.InputError, match="not int"):
         next(documents)
 
 
@@ -131,7 +131,7 @@ def test_bad_options_are_refused_at_the_call(nlp, options):
 def test_parse_keeps_given_tags_and_fills_in_the_rest(nlp):
     given = "1\tOtters\tOTTER\tPROPN\t_\t_\t_\t_\t_\t_\n2\tswim\tSWIM\t_\t_\t_\t_\t_\t_\t_\n\n"
     first, second = nlp(Document.from_conllu(given)).words
-    assert (first.lemma, first.upos, first.xpos) == ("OTTER", "PROPN", None)
+    assert (first.lemma, first.upos, first.xpos) == ("OTTER", "PROPN", "NNPS")
     assert second.lemma == "SWIM" and second.upos and second.xpos
 
 
@@ -153,3 +153,29 @@ def test_avx2_gives_the_same_output(nlp):
         command, input=text.encode(), env=os.environ | AVX2, capture_output=True, check=True
     )
     assert output.stdout.decode() == nlp(text, confidence=True).to_conllu()
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("faulty", ["half \ud800", 7, "a" * 4_010_000], ids=range(3))
+def test_a_faulty_text_loses_no_earlier_one_and_is_named(toy_model, jobs, faulty):
+    documents = toy_model.pipe(["Otters swim.", None, float("nan"), faulty, "Never."], jobs)
+    assert [next(documents).text for _ in range(3)] == ["Otters swim.", "", ""]
+    with pytest.raises(udlite.InputError, match="the text at index 3: "):
+        next(documents)
+
+
+def test_pipe_refuses_a_whole_table(toy_model):
+    pandas = pytest.importorskip("pandas")
+    for table in {"text": "Otters swim."}, pandas.DataFrame({"text": ["Otters swim."]}):
+        with pytest.raises(udlite.InputError, match="pass a column"):
+            toy_model.pipe(table)
+    assert [d.text for d in toy_model.pipe(pandas.Series(["Go.", None], dtype="string"))] == [
+        "Go.",
+        "",
+    ]
+
+
+def test_text_that_was_read_is_tokenized_by_the_model_that_gets_it(toy_model, tmp_path):
+    (path := tmp_path / "a.txt").write_text("The otter helped herons.")
+    [document] = toy_model.pipe(udlite.read(path))
+    assert document.words[1].xpos == "N"

@@ -65,7 +65,7 @@ def test_other_spaces(nlp):
 
 def test_invisible_and_control_characters(nlp):
     document = nlp(text := "Ripe \u200b pears\u200b fall \x01 ear\u00adly.")
-    assert forms(document) == ["Ripe", "pears", "fall", "ear\u00adly", "."]
+    assert forms(document) == ["Ripe", "pears\u200b", "fall", "ear\u00adly", "."]
     assert analysis(document) == analysis(nlp("Ripe pears fall early."))
     assert lemmas(document)[1] == "pear" and restored(document) == text
     assert forms(nlp("می\u200cروم")) == ["می\u200cروم"]
@@ -221,7 +221,10 @@ def test_pickling(nlp, method):
     assert [(d.to_conllu(), d.text) for d in documents] == list(zip(expected, TEXTS, strict=True))
 
 
-def test_endless_new_words_leave_nothing_behind(nlp):
+def test_endless_new_words_leave_nothing_behind(monkeypatch):
+    monkeypatch.setattr("udlite.tokenizer.multiword.REMEMBERED", 10)
+    nlp = udlite.load()
+
     def held_after(start):
         deque(nlp.pipe(f"Parcel q{i:x}z arrived." for i in range(start, start + 10_000)), 0)
         return tracemalloc.get_traced_memory()[0]

@@ -14,15 +14,20 @@ from hypothesis import strategies as st
 
 import udlite
 from udlite import catalog
-from udlite.store.file import read_model
+from udlite.store.file import read_model, write_model
 
 FIXTURES = Path(__file__).with_name("fixtures")
 TEXT = "The otters didn't watch HERONS. Marmots startled 12 gophers alone."
 
 
-@pytest.fixture(scope="module")
-def members():
-    with zipfile.ZipFile(FIXTURES / "version-1.udlite") as archive:
+@pytest.fixture(scope="module", params=[1, 2])
+def members(request):
+    """Of the same model in each format version."""
+    file = io.BytesIO((FIXTURES / "version-1.udlite").read_bytes())
+    if request.param == 2:
+        model, file = read_model(file, "model"), io.BytesIO()
+        write_model(*model, file)
+    with zipfile.ZipFile(file) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
 
@@ -66,7 +71,7 @@ def test_bundled_models_load_and_credit_their_data(name):
 
 
 def test_clear_errors(members, tmp_path, monkeypatch):
-    whole, future = zipped(members), json.dumps({"format": "udlite", "version": 2}).encode()
+    whole, future = zipped(members), json.dumps({"format": "udlite", "version": 99}).encode()
     cases = {
         b"": "not a udlite model",
         pickle.dumps(print): "not a udlite model",
@@ -74,7 +79,7 @@ def test_clear_errors(members, tmp_path, monkeypatch):
         zipped({"a.npy": b""}): "not a udlite model",
         whole[: len(whole) // 2]: "truncated or damaged",
         whole.replace(b'"seed": 1', b'"seed": 2'): "truncated or damaged",
-        zipped(members | {"udlite.json": future}): "version is 2; upgrade udlite",
+        zipped(members | {"udlite.json": future}): "version is 99; upgrade udlite",
     }
     for data, message in cases.items():
         (path := tmp_path / "m.udlite").write_bytes(data)
@@ -88,10 +93,25 @@ def test_clear_errors(members, tmp_path, monkeypatch):
 
 
 def loads_or_is_refused(data):
-    with suppress(udlite.ModelError):
+    """Returns whether it loaded."""
+    try:
         nlp = load(data)
+    except udlite.ModelError:
+        return False
+    with suppress(udlite.ModelError):  # it may lack a stage
         document = getattr(nlp, nlp.stages[-1])(TEXT)
         assert udlite.Document.from_conllu(document.to_conllu()).text == TEXT
+    return True
+
+
+def test_some_changes_load_and_others_do_not(members):
+    """So the tests of damage do not pass by refusing everything."""
+    assert loads_or_is_refused(zipped(members))
+    outcomes = [
+        loads_or_is_refused(zipped(members | {name: b"\x7f" + content[1:]}))
+        for name, content in members.items()
+    ]
+    assert sum(outcomes) > len(outcomes) / 4 and not all(outcomes)
 
 
 @given(st.data())

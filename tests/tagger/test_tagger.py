@@ -7,75 +7,62 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import udlite
-from udlite.kernels.jit import kernel
+from udlite.kernels.arrays import records
+from udlite.kernels.ranking import RANKED
+from udlite.tagger.candidates import CANDIDATE
+from udlite.tagger.counts import Counts
 from udlite.tagger.edits import AS_TYPED, CAPITALIZE, IN_LOWER_CASE, derive
-from udlite.tagger.lexicon import Counts
-from udlite.tagger.scoring import (
-    MOST_KEPT,
-    N_TRIGRAMS,
-    Scratch,
-    Trellis,
-    Weights,
-    add_features,
-    trigram,
-    viterbi,
-)
-from udlite.tagger.tagset import N_PARTS, PARTS, Tagset, choose_parts
-from udlite.text.hashing import Index
+from udlite.tagger.scoring import N_TRIGRAMS, Weights, add_features, trigram
+from udlite.tagger.tagset import Tagset, choose_parts
+from udlite.tagger.viterbi import MOST_KEPT, Trellis, viterbi
 
 TAGS = [
     (upos, upos[0], f"Case={case}") for upos in ("NOUN", "ADJ", "DET") for case in ("Nom", "Acc")
 ]
 TAGSET = Tagset.of(TAGS, choose_parts(TAGS, np.ones(len(TAGS)), 64))
-CANDIDATES = np.arange(len(TAGS), dtype=np.int32).repeat(4).reshape(-1, 4)
+CANDIDATES = records(CANDIDATE, tag=np.arange(len(TAGS)))
 
 
 def parts(tag):
-    return TAGSET.codes[tag, PARTS : PARTS + TAGSET.codes[tag, N_PARTS]]
+    return TAGSET.codes["parts"][tag, : TAGSET.codes["n_parts"][tag]].astype(int)
 
 
 def random_weights(rng):
     return Weights(rng.integers(-20, 20, (1, 6000)).astype(np.int8), 64, TAGSET.codes)
 
 
-@kernel
-def trigram_weight(weights, first, second, third):
-    total = 0
-    for n in range(N_TRIGRAMS):
-        total += weights.values[0, trigram(weights, first, second, third, n)]
-    return total
-
-
 @given(st.integers(0, 2**31), st.lists(st.integers(1, 3), min_size=1, max_size=6))
 def test_viterbi_finds_the_best_of_all_paths(seed, counts):
     rng = np.random.default_rng(seed)
-    weights, trellis = random_weights(rng), Trellis.empty(len(counts))
-    trellis.counts[:], trellis.scores[:] = counts, rng.integers(-40, 40, trellis.scores.shape)
-    trellis.kept[:] = [rng.permutation(len(TAGS))[:MOST_KEPT] for _ in counts]
+    weights, kept = random_weights(rng), np.empty((len(counts), MOST_KEPT), RANKED)
+    kept["item"] = [rng.permutation(len(TAGS))[:MOST_KEPT] for _ in counts]
+    kept["score"] = rng.integers(-40, 40, kept.shape)
+    square = MOST_KEPT, MOST_KEPT
+    back, paths = np.empty((len(counts), *square), np.int8), np.empty((2, *square), np.float32)
     pairs = weights.values[0, : 64 * 64].reshape(64, 64).astype(int)
 
     def score(tags):
-        own = sum(trellis.scores[n, list(trellis.kept[n]).index(tag)] for n, tag in enumerate(tags))
+        own = sum(dict(kept[n].tolist())[tag] for n, tag in enumerate(tags))
         own += sum(pairs[np.ix_(parts(a), parts(b))].sum() for a, b in pairwise(tags))
+        triples = product(zip(tags, tags[1:], tags[2:], strict=False), range(N_TRIGRAMS))
         return own + sum(
-            trigram_weight(weights, *map(int, tags[n - 2 : n + 1])) for n in range(2, len(tags))
+            int(weights.values[0, trigram(weights, *three, n)]) for three, n in triples
         )
 
     chosen = np.empty(len(counts), np.int64)
-    viterbi(weights, CANDIDATES, trellis, Scratch.empty(64).paths, chosen)
-    paths = product(*(kept[:count] for kept, count in zip(trellis.kept, counts, strict=True)))
-    assert score(chosen) == max(map(score, paths))
+    viterbi(weights, CANDIDATES, Trellis(np.array(counts), kept, back, paths), chosen)
+    every = product(
+        *(row[:count] for row, count in zip(kept["item"].tolist(), counts, strict=True))
+    )
+    assert score(chosen.tolist()) == max(map(score, every))
 
 
 @given(st.integers(0, 2**31))
 def test_a_tag_scores_the_sum_over_features_and_parts(seed):
     rng = np.random.default_rng(seed)
-    weights, features, scores = (
-        random_weights(rng),
-        rng.integers(0, 5900, 7),
-        np.ones(6, np.float32),
-    )
-    add_features(weights, features, CANDIDATES, Scratch.empty(64).floats, scores)
+    weights, features = random_weights(rng), rng.integers(0, 5900, 7)
+    scores = np.ones(6, np.float32)
+    add_features(weights, features, CANDIDATES, np.empty((1, 64), np.float32), scores)
     expected = [1 + weights.values[0, features[:, None] + parts(tag)].sum() for tag in range(6)]
     assert scores.tolist() == expected
 
@@ -102,9 +89,9 @@ def test_edits_are_relative_where_they_can_be():
 def test_counts_list_the_most_frequent_values_first():
     a, b = 1 << 30, 2 << 30
     counts = Counts.of(np.array([a, b, a, a, a, 0]), np.array([7, 1, 8, 8, 9, 3]), most=2)
-    first = Index(counts.slots).rows(np.array([a, b, 3 << 30]))
-    assert counts.entries[first[0] : first[0] + 2].tolist() == [[8, 2, 2], [7, 1, 1]]
-    assert counts.entries[first[1]].tolist() == [1, 1, 1] and first[2] == -1
+    first = counts.firsts.rows(np.array([a, b, 3 << 30]))
+    assert counts.entries[first[0] : first[0] + 2].tolist() == [(8, 2, 2), (7, 1, 1)]
+    assert counts.entries[first[1]].tolist() == (1, 1, 1) and first[2] == -1
 
 
 def test_new_words_are_guessed_and_lemmatized(toy_model):

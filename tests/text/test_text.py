@@ -1,15 +1,16 @@
 import unicodedata
+from functools import reduce
 
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
 from udlite.document.spacing import spacing
-from udlite.text.hashing import Index, distinct, hash_strings
-from udlite.text.spelling import LOWER, SUFFIX, spell
+from udlite.text.hashing import Index, distinct, hash_strings, mix, mix_arrays
+from udlite.text.spelling import EXACT, LOWER, N_PREFIXES, N_SUFFIXES, PREFIX, SUFFIX, spell
 from udlite.text.strings import Strings, concatenate, paste
 from udlite.text.unicode import compose, original_offsets
-from udlite.tokenizer.assemble import spacing_marks
+from udlite.tokenizer.segments import spacing_marks
 
 strings = st.lists(st.text(max_size=20), max_size=20)
 
@@ -87,3 +88,34 @@ def test_offsets_move_back_to_the_original():
     composed = compose(original)
     spaces = np.array([at for at, character in enumerate(composed) if character == " "])
     assert original_offsets(spaces, composed, original).tolist() == [5, 8, 10]
+
+
+def plain_mix(key, value):
+    mixed = (key * 0x2545F4914F6CDD1D ^ value) * 0x5851F42D4C957F2D % 2**64
+    return (mixed ^ mixed >> 32 ^ 2**63) - 2**63
+
+
+@given(st.integers(-(2**63), 2**63 - 1), st.integers(-(2**63), 2**63 - 1))
+def test_mix_is_arithmetic_modulo_two_to_the_64(key, value):
+    assert mix(key, value) == mix_arrays(key, value)[0] == plain_mix(key, value)
+
+
+@given(st.lists(st.text(max_size=12), max_size=4))
+def test_a_string_is_hashed_eight_bytes_at_a_time(items):
+    def plain(data):
+        words = [int.from_bytes(data[at : at + 8], "little") for at in range(0, len(data) + 1, 8)]
+        return reduce(plain_mix, [len(data) + 1, *words], 0)
+
+    assert hash_strings(Strings.of(items)).tolist() == [plain(item.encode()) for item in items]
+
+
+@given(st.text("abÉéЖ7-", min_size=1, max_size=11))
+def test_feature_keys(word):
+    [keys], lower = spell(Strings.of([word])).keys, list(map(ord, word.lower()))
+    assert keys[LOWER] == reduce(plain_mix, lower, LOWER)
+    assert keys[EXACT] == (reduce(plain_mix, map(ord, word), LOWER) if word != word.lower() else 0)
+    for n in range(N_SUFFIXES):
+        assert keys[SUFFIX + n] == reduce(plain_mix, lower[::-1][: n + 1], SUFFIX) * (n < len(word))
+    for n in range(N_PREFIXES):
+        prefix = plain_mix(reduce(plain_mix, lower[: n + 1], LOWER), -PREFIX)
+        assert keys[PREFIX + n] == prefix * (n < len(word))

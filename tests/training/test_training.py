@@ -3,11 +3,12 @@ import logging
 
 import pytest
 from checks import analysis, assert_trees, forms
-from toy import QUICK, toy_treebank
+from toy import NOUNS, QUICK, toy_treebank
 
 import udlite
 from udlite import Document
 from udlite.cli import main
+from udlite.parser.transitions import SYSTEMS
 from udlite.training.combine import with_xpos_of
 from udlite.training.tuning import cross_validate, search
 
@@ -21,6 +22,10 @@ def toy(n_sentences=100, **options):
 
 def las(nlp):
     return udlite.evaluate_model(nlp, toy(50, seed=9))["raw_text"]["LAS"].f1
+
+
+def system_of(nlp):
+    return next(name for name, moves in SYSTEMS.items() if moves == nlp.model.parser.network.system)
 
 
 @pytest.fixture
@@ -203,8 +208,9 @@ def test_words_that_do_not_spell_their_token():
 @pytest.mark.parametrize("share", [0, 0.5])
 def test_systems_and_oracles(toy_model, system, oracle, share):
     options = {"parser_system": system, "parser_oracle": oracle, "parser_search": share}
-    nlp = udlite.train(toy(), parts=["parser"], base=toy_model, **options, **QUICK)
-    assert nlp.model.tagger is toy_model.model.tagger and nlp.model.parser.system == system
+    base = udlite.Pipeline(toy_model.model._replace(parser=None), toy_model.card)
+    nlp = udlite.train(toy(), parts=["parser"], base=base, **options, **QUICK)
+    assert nlp.model.tagger is toy_model.model.tagger and system_of(nlp) == system
     assert las(nlp) > (0.98 if system == "swap" else 0.9)
 
 
@@ -212,8 +218,8 @@ def test_the_system_is_chosen_from_the_data(toy_model):
     projective = Document.from_conllu(
         toy_treebank(30).replace("2\tamod", "1\tamod").replace("1\tamod", "_\t_")
     )
-    assert udlite.train(projective, parts="parser", **QUICK).model.parser.system == "standard"
-    assert toy_model.model.parser.system == "swap"
+    assert system_of(udlite.train(projective, parts="parser", **QUICK)) == "standard"
+    assert system_of(toy_model) == "swap"
 
 
 def test_other_treebanks_are_capped_and_take_the_main_ones_xpos():
@@ -280,3 +286,39 @@ def test_progress_runs_to_the_end_and_can_stop_training(toy_model):
 
     with pytest.raises(KeyboardInterrupt):
         udlite.train(toy(200), progress=interrupt, tokenizer_epochs=1000)
+
+
+@pytest.mark.parametrize("tags", ["", "\tsub:plu"])
+def test_a_lemma_list_gives_lemmas_that_no_rule_would(tmp_path, tags):
+    rows = [f"{noun}{end}\t{noun}{tags}" for noun in NOUNS for end in ("", "s")]
+    (path := tmp_path / "lemmas.tsv").write_text(
+        "\n".join(["Form\tLemma", *rows, f"mice\tmouse{tags}"])
+    )
+    word = udlite.train(toy(), dictionary=path, **QUICK)("The mice helped otters.").words[1]
+    assert (word.lemma, word.upos) == ("mouse", "NOUN")
+
+
+def test_silver_lemmas_do_not_outvote_gold_ones():
+    silver = Document.from_conllu(toy_treebank(300, 4).replace("s\totter\t", "s\totte\t"))
+    nlp = udlite.train(toy(30), silver=silver, **QUICK)
+    assert nlp("The otters helped herons.").words[1].lemma == "otter"
+
+
+def test_training_goes_on_from_a_base(toy_model):
+    text = toy_treebank(40, 3).replace(
+        "alone\talone\tADJ\tJ\t_\t2\tamod", "oft\toften\tADV\tR\t_\t2\tadvmod:new"
+    )
+    nlp = udlite.train(Document.from_conllu(text), base=toy_model)
+    new = nlp("The otter helped herons oft.").words[4]
+    assert (new.lemma, new.upos, new.deprel) == ("often", "ADV", "advmod:new")
+    assert nlp("The otter helped herons alone.").words[4].upos == "ADJ"
+    assert len(nlp.card["data"]) == 2
+
+
+def test_one_sentence_does_not_wreck_a_base(toy_model):
+    assert las(udlite.train(toy(1, seed=7), base=toy_model)) > 0.95
+
+
+def test_a_part_of_another_shape_starts_afresh_and_says_so(toy_model, caplog):
+    nlp = udlite.train(toy(), base=toy_model, parts="parser", parser_width=32, **QUICK)
+    assert nlp.model.parser.network.embedding.width == 32 and "starts afresh" in caplog.text

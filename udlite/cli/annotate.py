@@ -42,11 +42,16 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         help=f"the parser's beam width; default: {Options.beam}",
     )
     add("--joint", action="store_true", help="let the parser settle doubtful sentence ends")
+    add("--fill", action="store_true", help="write only `_` cells, to suit the given ones")
     add("--confidence", action="store_true", help="write each head's probability in MISC")
 
 
+def options_of(args: argparse.Namespace, stage: str) -> Options:
+    return Options(stage, args.beam, args.joint, args.ranges, args.confidence, args.fill)
+
+
 def run(args: argparse.Namespace) -> None:
-    options = Options(args.command, args.beam, args.joint, args.ranges, args.confidence)
+    options = options_of(args, args.command)
     also_read = args.model, args.lexicon
     jobs = outputs.plan(args.files, args.output, also_read, args.output_format, args.force)
     if not args.output_format and streams.output_format(args, jobs[0]) == "text":

@@ -14,7 +14,6 @@ from udlite import formats
 from udlite.cli import annotate, streams
 from udlite.cli.outputs import Job
 from udlite.errors import UsageError
-from udlite.pipeline.options import Options
 from udlite.search.query import Field
 from udlite.search.syntax import parse_fields, parse_pattern
 
@@ -69,7 +68,7 @@ def run(args: argparse.Namespace) -> None:
         fields = [Field(node, name) for node in query.nodes for name in ("form", "lemma")]
     wants_all = wants_sentences or args.joint or args.confidence
     stage = "parse" if wants_all else last_stage([*query.fields, *fields])
-    options = Options(stage, args.beam, args.joint, args.ranges, args.confidence)
+    options = annotate.options_of(args, stage)
     threads = args.jobs or annotate.all_cores()
     search = Search(query, partial(map_in_order, threads=threads))
     load = cache(partial(udlite.load, args.model, args.lexicon))

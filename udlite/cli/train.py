@@ -15,11 +15,12 @@ logger = logging.getLogger("udlite")
 FILES = {
     "dev": "CoNLL-U to score on (default: the first folder's dev file)",
     "silver": "CoNLL-U made by a model, learnt before the gold data",
-    "dictionary": "more analyses for the tagger: FORM, LEMMA, UPOS, XPOS and FEATS on each line",
+    "dictionary": "FORM and LEMMA on each line, perhaps with tags; or with UPOS, XPOS and FEATS",
     "vectors": "word vectors in word2vec or fastText .vec format",
     "classes": "your own word classes",
-    "text": "plain text of the language, for a treebank without SpaceAfter marks",
+    "tokens": "abbreviations, clitics and contractions for the tokenizer, one on each line",
 }
+PASSED_ON = "seed", "base", "text", "language", "encoder"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,6 +43,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     for name, description in FILES.items():
         add(f"--{name}", metavar="FILE", help=description)
+    add(
+        "--text",
+        action="append",
+        metavar="PATH",
+        help="raw text for the tokenizer: a file or a folder; may be repeated",
+    )
+    add("--language", metavar="CODE", help="such as de (default: from the treebank's file names)")
+    add(
+        "--encoder",
+        metavar="NAME|FOLDER",
+        help="make a strong model on this one, such as FacebookAI/xlm-roberta-base",
+    )
     add("--seed", type=int, default=1, help="the same seed gives the same bytes (default: 1)")
     add(
         "--set",
@@ -51,7 +64,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="change a setting; see below",
     )
     add("--parts", default="tokenizer,tagger,parser", metavar="LIST", help="train only these")
-    add("--base", metavar="MODEL", help="take the other parts from this model")
+    add("--base", metavar="MODEL", help="go on from this model, or from `teacher`")
     tuning = parser.add_mutually_exclusive_group()
     tuning.add_argument(
         "--search", type=int, metavar="N", help="try N random settings and keep the best on dev"
@@ -71,7 +84,7 @@ def run(args: argparse.Namespace) -> None:
     if malformed := [change for change in args.set if "=" not in change]:
         raise UsageError(f"--set takes NAME=VALUE, not {malformed[0]!r}")
     changes = dict(change.split("=", 1) for change in args.set)
-    options: dict[str, Any] = {name: getattr(args, name) for name in (*FILES, "seed", "base")}
+    options: dict[str, Any] = {name: getattr(args, name) for name in (*FILES, *PASSED_ON)}
     options |= {"parts": args.parts.split(","), **Settings.normalized(changes)}
     with Progress() as progress:
         options["progress"] = lambda part, done: progress.show(f"training the {part}", done)
@@ -81,7 +94,7 @@ def run(args: argparse.Namespace) -> None:
             print(*tabulate(["Metric", "Pooled", "Mean", "Deviation"], rows), sep="\n")
             return
         output = args.output or f"{Path(os.path.abspath(args.treebanks[0])).stem}.udlite"
-        inputs = [*args.treebanks, *files_of(args.treebanks), args.base]
+        inputs = [*args.treebanks, *files_of(args.treebanks), args.base, *(args.text or ())]
         inputs += (getattr(args, name) for name in FILES)
         with model_file(output, inputs, is_default=not args.output) as file:
             if args.search is None:

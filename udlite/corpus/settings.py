@@ -7,6 +7,7 @@ METHODS = ("skip-gram", "cbow")
 LOSSES = ("negative-sampling", "hierarchical-softmax")
 
 MIN_CONFIDENCE = 0.5  # a head that is less likely gets a flag
+USUAL_FLAGS = 2
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,6 @@ class VectorSettings:
 
 @dataclass(frozen=True)
 class SilverSettings:
-    max_flags: int = 2
+    max_flags: int | None = None  # then USUAL_FLAGS, or with a strong teacher any number
     min_agreement: float = 0.9  # of a tree's arcs with the other teachers', on average
     max_words: int = 1_000_000

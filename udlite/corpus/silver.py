@@ -4,7 +4,7 @@ After Wróblewska, "Towards the Conversion of National Corpus of Polish to Unive
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -13,10 +13,8 @@ from udlite.corpus.flags import Checker
 from udlite.corpus.settings import SilverSettings
 from udlite.document.table import Table, join_tables
 from udlite.document.trees import are_trees, per_sentence, with_notes
-from udlite.document.views import Document
 from udlite.evaluation.alignment import Layout
 from udlite.kernels.arrays import Array, owners
-from udlite.pipeline.stages import Pipeline
 from udlite.text.strings import concatenate
 
 # What may become of a sentence, in the order in which that is decided.
@@ -28,10 +26,11 @@ HELD_OUT, REPEATED, GOLD, DISPUTED, FLAGGED, KEPT = FATES = (
     "too many flags",
     "kept",
 )
+Parse = Callable[[Table], Table]
 SHARED_RUN = 8  # words in common with a held-out sentence, which may have been cut elsewhere
 
 
-def label(table: Table, teachers: Sequence[Pipeline], fallback: Pipeline) -> tuple[Table, Array]:
+def label(table: Table, teachers: Sequence[Parse], fallback: Parse) -> tuple[Table, Array]:
     """For each sentence, the tree that agrees most with the others, and how far it does.
 
     A tree that the sentence came with counts as a teacher's. With no other, `fallback` parses.
@@ -39,7 +38,7 @@ def label(table: Table, teachers: Sequence[Pipeline], fallback: Pipeline) -> tup
     given = are_trees(table)
     candidates, votes = [table], [given]
     for teacher in teachers or [fallback] * (not given.all()):
-        candidates.append(teacher.parse(Document.from_table(candidates[-1])).table)
+        candidates.append(teacher(candidates[-1]))
         votes.append(np.ones_like(given) if teachers else ~given)
     heads = np.array([candidate.head for candidate in candidates])
     relations = np.array([candidate.deprel.tolist() for candidate in candidates], object)
@@ -67,58 +66,62 @@ class Harvest:
 
     def __init__(self, gold: Table, held_out: Table, settings: SilverSettings) -> None:
         self.fates: Counter[str] = Counter()
-        self.n_words = 0
-        self._settings, self._checker = settings, Checker(gold)
-        self._gold = with_notes(gold, "source", dict.fromkeys(range(gold.n_sentences), "gold"))
+        self.n_words, self.settings, self.gold = 0, settings, gold
         is_complete = are_trees(gold)
         self._gold_rows = {text: row for row, text in enumerate(_texts(gold)) if is_complete[row]}
         self._held_out_texts = set(_texts(held_out))
         self._held_out_runs = {run for runs in _runs(held_out) for run in runs}
+        self._checker = Checker(gold)
         self._seen: set[str] = set()
         self._tables: list[Table] = []
-        self._is_gold: list[bool] = []
+        self._met_gold: list[int] = []
 
     @property
-    def is_full(self) -> bool:
-        return self.n_words >= self._settings.max_words
+    def room(self) -> int:
+        return self.settings.max_words - self.n_words
+
+    def screen(self, table: Table) -> Table:
+        """The sentences that are worth labelling."""
+        rows = []
+        for row, (text, runs) in enumerate(zip(_texts(table), _runs(table), strict=True)):
+            if text in self._held_out_texts or not self._held_out_runs.isdisjoint(runs):
+                self.fates[HELD_OUT] += 1
+            elif text in self._seen:
+                self.fates[REPEATED] += 1
+            elif text in self._gold_rows:
+                self.fates[GOLD] += 1
+                self._met_gold.append(self._gold_rows[text])
+            else:
+                rows.append(row)
+            self._seen.add(text)
+        return table.select(np.array(rows, np.int64))
 
     def add(self, table: Table, agreement: Array) -> None:
-        flags, lengths = self._checker.counts(table).tolist(), table.lengths.tolist()
-        is_tree = are_trees(table)
-        rows, gold_rows = [], list[int]()
-        for row, (text, runs) in enumerate(zip(_texts(table), _runs(table), strict=True)):
-            if self.is_full:
-                break
-            if text in self._held_out_texts or not self._held_out_runs.isdisjoint(runs):
-                fate = HELD_OUT
-            elif text in self._seen:
-                fate = REPEATED
-            elif text in self._gold_rows:
-                fate = GOLD
-                rows.append(table.n_sentences + len(gold_rows))
-                gold_rows.append(self._gold_rows[text])
-            elif agreement[row] < self._settings.min_agreement:
-                fate = DISPUTED
-            elif flags[row] > self._settings.max_flags or not is_tree[row]:
-                fate = FLAGGED
-            else:
-                fate = KEPT
-                rows.append(row)
-                self.n_words += lengths[row]
-            self.fates[fate] += 1
-            if fate in (GOLD, KEPT):
-                self._seen.add(text)
-                self._is_gold.append(fate == GOLD)
-        both = join_tables([table, self._gold.select(np.array(gold_rows, np.int64))])
-        self._tables.append(join_tables([both.select(np.array(rows, np.int64))]))
-
-    def corpus(self) -> Table:
-        """All the trees in the text's order. Gold ones have the comment `# source = gold`."""
-        return join_tables(self._tables)
+        """Screened sentences with their trees, as far as there is room."""
+        most = self.settings.max_flags
+        is_disputed = agreement < self.settings.min_agreement
+        is_flagged = ~are_trees(table) | (most is not None and self._checker.counts(table) > most)
+        is_kept = ~is_disputed & ~is_flagged
+        sizes = table.lengths * is_kept
+        is_met = sizes.cumsum() - sizes < self.room
+        for fate, own in (
+            (DISPUTED, is_disputed),
+            (FLAGGED, is_flagged & ~is_disputed),
+            (KEPT, is_kept),
+        ):
+            self.fates[fate] += int((own & is_met).sum())
+        self._tables.append(join_tables([table.select((is_kept & is_met).nonzero()[0])]))
+        self.n_words += self._tables[-1].n_words
 
     def silver(self) -> Table:
-        """Without the gold trees, which training meets in their own turn."""
-        return self.corpus().select(np.flatnonzero(np.logical_not(self._is_gold)))
+        self._tables = [join_tables(self._tables)]
+        return self._tables[0]
+
+    def corpus(self) -> Table:
+        """With the gold trees of the text's other sentences, which say `# source = gold`."""
+        met = self.gold.select(np.array(self._met_gold, np.int64))
+        noted = with_notes(met, "source", dict.fromkeys(range(met.n_sentences), "gold"))
+        return join_tables([self.silver(), noted])
 
 
 def _texts(table: Table) -> list[str]:

@@ -1,14 +1,14 @@
 """The units of a stream: passages of raw text go in, batches of sentences come out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
 from udlite.document.table import Table
-from udlite.kernels.arrays import Ints, bounds_of
-from udlite.text.strings import Strings, paste
+from udlite.kernels.arrays import bounds_of
+from udlite.text.strings import Strings
 from udlite.text.unicode import compose
 
 
@@ -42,20 +42,21 @@ class Batch(NamedTuple):
     cuts: Sequence[int] = (0,)
 
 
-_OPENINGS = Strings.of(["", "# newpar\n", "# newdoc\n# newpar\n"])
+_OPENINGS = "", "# newpar\n", "# newdoc\n# newpar\n"
 
 
-def add_headers(table: Table, opens: Ints, ids: dict[int, str], numbers: Ints) -> Table:
+def add_headers(
+    table: Table, opens: Iterable[int], ids: dict[int, str], numbers: Iterable[int]
+) -> Table:
     """Put `newdoc`, `newpar` and `sent_id` before each sentence's comments.
 
     `opens` holds an `Opens` per sentence, and `ids` the document ids by opening sentence.
     """
-    openings = _OPENINGS.take(opens)
-    if ids:
-        named = (f"# newdoc id = {' '.join(name.split())}\n# newpar\n" for name in ids.values())
-        openings = openings.replace(np.array(list(ids)), Strings.of(map(compose, named)))
-    comments = paste(openings, "# sent_id = ", Strings.numbers(numbers), "\n", table.comments)
-    return table._replace(comments=comments)
+    openings = [_OPENINGS[level] for level in opens]
+    for sentence, name in ids.items():
+        openings[sentence] = compose(f"# newdoc id = {' '.join(name.split())}\n# newpar\n")
+    headers = map("{}# sent_id = {}\n".format, openings, numbers)
+    return table._replace(comments=table.comments.after(Strings.of(headers)))
 
 
 def table_of_words(sentences: Sequence[Sequence[str]]) -> Table:

@@ -33,6 +33,15 @@ class Tokens(NamedTuple):
     misc: Strings
 
 
+class Morphology(NamedTuple):
+    """The columns that a tagger writes."""
+
+    lemma: Strings
+    upos: Strings
+    xpos: Strings
+    feats: Strings
+
+
 class Table(NamedTuple):
     """Sentence i owns words bounds[i]:bounds[i + 1]. Cells hold CoNLL-U text, with `_` for unset.
 
@@ -56,11 +65,14 @@ class Table(NamedTuple):
     line_numbers: Ints | None = None  # of each word, after reading CoNLL-U
 
     @staticmethod
-    def of_forms(form: Strings, bounds: Ints) -> "Table":
-        """Words with no annotation and no comments."""
-        blank, head = Strings.repeat("_", form.size), np.full(form.size, NO_HEAD)
-        comments = Strings.repeat("", len(bounds) - 1)
-        return Table(bounds, comments, form, blank, blank, blank, blank, head, blank, blank, blank)
+    def of_forms(form: Strings, bounds: Ints, **columns: Any) -> "Table":
+        """Words with no comments and no annotation, apart from the given columns."""
+        blank, head = Strings.repeat("_", form.size), np.empty(form.size, np.int64)
+        head.fill(NO_HEAD)
+        if "comments" not in columns:
+            columns["comments"] = Strings.repeat("", len(bounds) - 1)
+        unset: dict[str, Any] = dict.fromkeys(TEXT_COLUMNS, blank) | {"form": form, "head": head}
+        return Table(bounds, **unset | columns)
 
     @property
     def n_sentences(self) -> int:
@@ -73,6 +85,21 @@ class Table(NamedTuple):
     @property
     def lengths(self) -> Ints:
         return self.bounds[1:] - self.bounds[:-1]
+
+    def morphology(self) -> Morphology:
+        return Morphology(self.lemma, self.upos, self.xpos, self.feats)
+
+    def with_morphology(self, cells: Morphology) -> "Table":
+        return self._replace(**cells._asdict())
+
+    def filled(self, **columns: Strings) -> "Table":
+        """With its `_` cells taken from these columns."""
+        blanks = {name: getattr(self, name).is_blank().nonzero()[0] for name in columns}
+        changed: dict[str, Any] = {
+            name: getattr(self, name).replace(rows, columns[name].take(rows))
+            for name, rows in blanks.items()
+        }
+        return self._replace(**changed)
 
     def ids(self) -> Ints:
         """Each word's CoNLL-U number."""

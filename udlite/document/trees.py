@@ -7,6 +7,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from udlite.document.table import NO_HEAD, Table
+from udlite.errors import InputError
 from udlite.kernels.arrays import Array, Bools, Ints, owners
 from udlite.text.strings import Strings
 
@@ -21,11 +22,34 @@ def per_sentence(table: Table, counts: Array) -> Ints:
 
 def are_trees(table: Table) -> Bools:
     """Which sentences have one root that every word leads to."""
+    astray = _in_cycles(table) | (table.head == NO_HEAD)
+    return (per_sentence(table, astray) == 0) & (per_sentence(table, table.head == 0) == 1)
+
+
+def require_forest(table: Table, name: str) -> None:
+    """The heads that there are must be part of a tree."""
+    roots = np.cumsum(table.head == 0)
+    earlier = np.append(0, roots)[table.bounds[:-1]].repeat(table.lengths)
+    is_second = (table.head == 0) & (roots - earlier > 1)
+    refuse_words(table, is_second, name, "a second word of the sentence has HEAD 0")
+    refuse_words(table, _in_cycles(table), name, "this word's HEAD makes a cycle")
+
+
+def refuse_words(
+    table: Table, faulty: Bools, name: str, cause: str, error: type[InputError] = InputError
+) -> None:
+    """Raise an error with the place of the first faulty word, if there is one."""
+    for word in faulty.nonzero()[0][:1]:
+        place = f"sentence {owners(table.bounds)[word] + 1}"
+        place = place if table.line_numbers is None else f"line {table.line_numbers[word]}"
+        raise error(f"{name}, {place}: {cause}")
+
+
+def _in_cycles(table: Table) -> Bools:
     ancestors = np.append(table.parents(), -1)
     for _ in range(int(table.lengths.max(initial=0)).bit_length()):  # twice as high each time
         ancestors = ancestors[ancestors]
-    astray = (ancestors[:-1] >= 0) | (table.head == NO_HEAD)
-    return (per_sentence(table, astray) == 0) & (per_sentence(table, table.head == 0) == 1)
+    return np.isin(np.arange(table.n_words), ancestors)
 
 
 def with_notes(table: Table, name: str, notes: Mapping[int, str]) -> Table:

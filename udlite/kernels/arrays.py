@@ -1,13 +1,13 @@
 """Array types. Kernels compile once per type, so every index array is int64."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import prod
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from udlite.kernels.jit import kernel
+from udlite.errors import require
 
 Array = NDArray[Any]
 Bools = NDArray[np.bool_]
@@ -18,6 +18,8 @@ Int8s = NDArray[np.int8]
 Int16s = NDArray[np.int16]
 Ints = NDArray[np.int64]
 
+as_int: Callable[[Any], int] = np.int64  # type: ignore[assignment]  # numba's `int` keeps a width
+
 CACHE_LINE = 64
 SMALL = 4096  # items; aligning fewer takes longer than it saves
 
@@ -27,12 +29,26 @@ def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
     if prod(shape) < SMALL:
         return np.empty(shape, dtype)
     memory = np.empty(prod(shape) * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
-    return np.ndarray(shape, dtype, memory, -_address(memory) % CACHE_LINE)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % CACHE_LINE)
 
 
-@kernel
-def _address(memory: Bytes) -> int:
-    return memory.ctypes.data  # as in Python, where it takes ten times as long
+def record(**fields: Any) -> np.dtype:
+    """The items of an array whose fields have names: `rows[i].tag` in kernels, or `rows["tag"]`."""
+    return np.dtype(list(fields.items()), align=True)
+
+
+def records(dtype: np.dtype, **fields: Any) -> Array:
+    """From an array or a number for each field; the others are 0."""
+    rows = np.zeros(len(next(iter(fields.values()))), dtype)
+    for name, values in fields.items():
+        rows[name] = values
+    return rows
+
+
+def require_within(rows: Array, **limits: int) -> None:
+    """For a loaded model: each field counts from 0 to below its limit."""
+    for name, limit in limits.items():
+        require(((rows[name] >= 0) & (rows[name] < limit)).all())
 
 
 def aligned_copy(array: Array) -> Array:

@@ -1,6 +1,6 @@
 """Sixteen floats as one value inside kernels. LLVM maps them to whatever the processor has.
 
-An int16 array holds fixed-point numbers, so one kernel serves float32 and int16 alike.
+A uint8 array holds numbers from -1 to 1, so one kernel serves floats and bytes alike.
 """
 
 import operator
@@ -14,7 +14,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from udlite.kernels.jit import address, helper
 
 LANES = 16
-FIXED_ONE = 1024  # 1.0 as an int16
+BYTE_ZERO, BYTE_ONE = 128, 127  # a uint8 holds x as BYTE_ZERO + x * BYTE_ONE
 
 Vector = Any
 INT32, INT64 = ir.IntType(32), ir.IntType(64)
@@ -35,14 +35,15 @@ class _VectorModel(models.PrimitiveModel):
 _VECTOR = _VectorType()
 
 
-def shuffle(builder: Any, vector: Any, lanes: Any) -> Any:
+def shuffle(builder: Any, vector: Any, lanes: Any, more: Any = None) -> Any:
+    """Some lanes of `vector`, or of `vector` followed by `more`."""
     mask = ir.Constant(ir.VectorType(INT32, len(lanes)), list(lanes))
-    return builder.shuffle_vector(vector, vector, mask)
+    return builder.shuffle_vector(vector, vector if more is None else more, mask)
 
 
-def broadcast(builder: Any, value: Any) -> Any:
+def broadcast(builder: Any, value: Any, lanes: int = LANES) -> Any:
     single = builder.insert_element(ir.VectorType(value.type, 1)(None), value, INT32(0))
-    return shuffle(builder, single, [0] * LANES)
+    return shuffle(builder, single, [0] * lanes)
 
 
 def call(builder: Any, name: str, *args: Any) -> Any:
@@ -59,25 +60,26 @@ def vector_pointer(context: Any, builder: Any, kind: Any, array: Any, index: lis
 
 def emit_load(context: Any, builder: Any, kind: Any, array: Any, index: list[Any]) -> Any:
     vector = builder.load(vector_pointer(context, builder, kind, array, index), align=1)
-    if kind.dtype != types.float32:
-        vector = builder.sitofp(vector, FLOATS)
-    if kind.dtype == types.int16:
-        vector = builder.fmul(vector, FLOATS([1 / FIXED_ONE] * LANES))
-    return vector
+    if kind.dtype == types.uint8:
+        vector = builder.fsub(builder.uitofp(vector, FLOATS), _constant(BYTE_ZERO))
+        return builder.fmul(vector, _constant(1 / BYTE_ONE))
+    return vector if kind.dtype == types.float32 else builder.sitofp(vector, FLOATS)
 
 
 def emit_store(
     context: Any, builder: Any, kind: Any, array: Any, index: list[Any], vector: Any
 ) -> None:
-    if kind.dtype == types.int16:
-        vector = builder.fmul(vector, FLOATS([float(FIXED_ONE)] * LANES))
-        vector = _smaller(builder, vector, FLOATS([32767.0] * LANES))
-        vector = _larger(builder, vector, FLOATS([-32767.0] * LANES))
+    if kind.dtype == types.uint8:
         # Adding 1.5 * 2**23 rounds to an integer and leaves it in the low bits.
-        vector = builder.fadd(vector, FLOATS([1.5 * 2**23] * LANES))
+        shift = _constant(1.5 * 2**23 + BYTE_ZERO)
+        vector = call(builder, "fmuladd", vector, _constant(BYTE_ONE), shift)
         vector = builder.bitcast(vector, ir.VectorType(INT32, LANES))
-        vector = builder.trunc(vector, ir.VectorType(ir.IntType(16), LANES))
+        vector = builder.trunc(vector, ir.VectorType(ir.IntType(8), LANES))
     builder.store(vector, vector_pointer(context, builder, kind, array, index), align=1)
+
+
+def _constant(value: float) -> Any:
+    return FLOATS([float(value)] * LANES)
 
 
 def _smaller(builder: Any, a: Any, b: Any) -> Any:
@@ -160,17 +162,37 @@ def sqrt(_: Any, a: Any) -> Any:
     return _VECTOR(a), _lanewise(lambda builder, vector: call(builder, "sqrt", vector))
 
 
-@intrinsic
-def total(_: Any, a: Any) -> Any:
-    """The sum of the lanes, in the same order on every processor."""
+def _across_lanes(combine: Callable[..., Any]) -> Callable[..., Any]:
+    """Code that folds a vector into a number, in the same order on every processor."""
 
     def emit(builder: Any, vector: Any) -> Any:
         while (count := vector.type.count) > 1:
             halves = range(count // 2), range(count // 2, count)
-            vector = builder.fadd(*(shuffle(builder, vector, half) for half in halves))
+            vector = combine(builder, *(shuffle(builder, vector, half) for half in halves))
         return builder.extract_element(vector, INT32(0))
 
-    return types.float32(a), _lanewise(emit)
+    return _lanewise(emit)
+
+
+@intrinsic
+def total(_: Any, a: Any) -> Any:
+    return types.float32(a), _across_lanes(ir.IRBuilder.fadd)
+
+
+@intrinsic
+def largest(_: Any, a: Any) -> Any:
+    return types.float32(a), _across_lanes(_larger)
+
+
+@intrinsic
+def first_equal(_: Any, a: Any, b: Any) -> Any:
+    """The first lane in which they are equal, or LANES."""
+
+    def emit(builder: Any, first: Any, second: Any) -> Any:
+        flags = builder.bitcast(builder.fcmp_ordered("==", first, second), ir.IntType(LANES))
+        return builder.zext(builder.cttz(flags, cgutils.false_bit), INT64)
+
+    return types.int64(a, b), _lanewise(emit)
 
 
 @helper

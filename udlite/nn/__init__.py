@@ -1,1 +1,1 @@
-"""Small networks: trained in float32, run in 16-bit integers, by the same kernels."""
+"""Small networks: trained in floats, run in bytes, by the same kernels."""

@@ -2,14 +2,12 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from udlite.errors import require
-from udlite.kernels.arrays import Array, Floats, Int8s, Int16s, Ints, aligned
-from udlite.kernels.jit import kernel
+from udlite.kernels.arrays import Array, Floats, Int8s, Ints
+from udlite.kernels.jit import helper, kernel
 from udlite.kernels.vectors import LANES, load, splat, store
 from udlite.nn.dense import WIDTH_STEP
-from udlite.text.hashing import Index
+from udlite.text.hashing import Index, find
 
 
 class Embedding(NamedTuple):
@@ -21,48 +19,31 @@ class Embedding(NamedTuple):
     def width(self) -> int:
         return self.vectors.shape[1]
 
-    def sums(self, keys: Ints) -> Floats:
-        """The summed vectors of each row of keys, in units of `scale`."""
-        return sum_rows(self.vectors, self.features.rows(keys))
-
-    def add(self, first: Floats, rows: Ints, second: Floats, second_rows: Ints) -> Int16s:
-        """first[rows] + second[second_rows], two results of `sums`, as a network's input."""
-        out = aligned((len(rows), self.width), np.int16)
-        _add(first, rows, second, second_rows, self.scale, out)
-        return out
-
     def check(self) -> None:
         require(self.vectors.ndim == 2 and self.vectors.size and self.width % WIDTH_STEP == 0)
         self.features.check(len(self.vectors))
 
 
-def sum_rows(vectors: Array, rows: Ints) -> Floats:
-    """Sum vectors[rows[i]] for each i, skipping negative rows."""
-    out = aligned((len(rows), vectors.shape[1]), np.float32)
-    _sum_rows(vectors, rows, out)
-    return out
-
-
 @kernel
-def _sum_rows(vectors: Array, rows: Ints, out: Floats) -> None:
+def embed(embedding: Embedding, keys: Ints, out: Floats) -> None:
+    """Sum the vectors of each row of keys, in units of `scale`. Keys are overwritten."""
+    for item in range(len(keys)):  # a loop of its own, in which cache misses overlap
+        for feature in range(keys.shape[1]):
+            keys[item, feature] = find(embedding.features, keys[item, feature])
+    sum_rows(embedding.vectors, keys, out)
+
+
+@helper
+def sum_rows(vectors: Array, rows: Ints, out: Floats) -> None:
+    """out[i] is the sum of vectors[rows[i]], without the negative rows."""
     for item in range(len(rows)):
         for column in range(0, out.shape[1], 2 * LANES):
             low = high = splat(0)
             for feature in range(rows.shape[1]):
-                row = rows[item, feature]
                 # Multiplying beats a branch that cannot be predicted.
-                present, row = np.float32(row >= 0), max(row, 0)
-                low += load(vectors, row, column) * present
-                high += load(vectors, row, column + LANES) * present
+                is_present = int(rows[item, feature] >= 0)
+                row = rows[item, feature] * is_present
+                low += load(vectors, row, column) * is_present
+                high += load(vectors, row, column + LANES) * is_present
             store(out, item, column, low)
             store(out, item, column + LANES, high)
-
-
-@kernel
-def _add(
-    first: Floats, rows: Ints, second: Floats, second_rows: Ints, scale: float, out: Int16s
-) -> None:
-    for item in range(len(out)):
-        for column in range(0, out.shape[1], LANES):
-            both = load(first, rows[item], column) + load(second, second_rows[item], column)
-            store(out, item, column, both * scale)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from udlite.errors import require
-from udlite.kernels.arrays import Array, Floats, Ints, aligned
+from udlite.kernels.arrays import Floats, Ints
 from udlite.kernels.jit import helper, kernel
-from udlite.kernels.vectors import LANES, Vector, fma, load, sigmoid, store, tanh
-from udlite.nn.dense import WIDTH_STEP, Dense, multiply
+from udlite.kernels.vectors import BYTE_ZERO, LANES, Vector, fma, load, sigmoid, store, tanh
+from udlite.kernels.workspace import Workspace, empty
+from udlite.nn.dense import WIDTH_STEP, Dense, Rows, multiply
 
 ABREAST = 18
-NO_KINDS = np.zeros(0, np.int64)
 
 
 class Cell(NamedTuple):
@@ -19,17 +19,6 @@ class Cell(NamedTuple):
 
     input: Dense
     recurrent: Dense
-
-
-class Schedule(NamedTuple):
-    """The order in which positions are visited. Step s takes visits steps[s]:steps[s + 1].
-
-    States lie in an array whose row 2 * position + direction is one state, followed by zeros.
-    """
-
-    steps: Ints
-    positions: Ints  # (directions, visits)
-    previous: Ints  # (directions, visits): the row of the state that a visit starts from
 
 
 class BiGRU(NamedTuple):
@@ -41,21 +30,6 @@ class BiGRU(NamedTuple):
         """Of both directions together."""
         return self.forward.input.width // 3 * 2
 
-    def __call__(self, x: Array, schedule: Schedule, kinds: Ints = NO_KINDS) -> Array:
-        """Each position's states, followed by one row of zeros.
-
-        With `kinds`, position i reads x[kinds[i]], and each row of x is multiplied only once.
-        """
-        states = new_states(schedule, self.width, x.dtype)
-        gates = aligned(
-            (2, max(ABREAST, len(x) * bool(len(kinds))), self.forward.input.width), np.float32
-        )
-        for direction, cell in enumerate(self):
-            if len(kinds):
-                multiply(x, np.arange(len(x)), cell.input, gates[0])
-            sweep(x, kinds, cell, schedule, direction, states, gates)
-        return states.reshape(-1, self.width)
-
     def check(self, inputs: int) -> None:
         for cell in self:
             cell.input.check(inputs, 1)
@@ -64,88 +38,109 @@ class BiGRU(NamedTuple):
         require(self.width % (2 * WIDTH_STEP) == 0)
 
 
-def plan(bounds: Ints) -> Schedule:
-    """Schedule the non-empty sequences bounds[i]:bounds[i + 1], where bounds[0] is 0."""
-    steps = np.empty(bounds[-1] + 1, np.int64)
-    visits = np.empty((2, 2, bounds[-1]), np.int64)
-    positions, previous = visits[0], visits[1]
-    count = _plan(bounds, np.empty((ABREAST, 2), np.int64), steps, positions, previous)
-    return Schedule(steps[: count + 1], positions, previous)
+class Sweep(NamedTuple):
+    """The order of one direction's visits to positions. Step s takes visits steps[s]:steps[s + 1].
+
+    States lie in an array whose row 2 * position + direction is one state, followed by zeros.
+    """
+
+    direction: int
+    steps: Ints
+    positions: Ints  # (visits,)
+    previous: Ints  # (visits,) the row of the state that a visit starts from
 
 
-def new_states(schedule: Schedule, width: int, dtype: np.dtype) -> Array:
-    states = aligned((2 * schedule.positions.shape[1] + 2, width // 2), dtype)
-    states[-2:] = 0
-    return states
+class Schedule(NamedTuple):
+    forward: Sweep
+    backward: Sweep
+
+
+class Gates(NamedTuple):
+    """Both are (visits, 3 * width). With a row for every visit, all are kept for training."""
+
+    from_input: Floats
+    from_state: Floats
 
 
 @kernel
-def _plan(bounds: Ints, lanes: Ints, steps: Ints, positions: Ints, previous: Ints) -> int:
-    """A lane holds a sequence and how far it has come; when it ends, the next one moves in."""
+def schedule_of(work: Workspace, bounds: Ints) -> Schedule:
+    """For the non-empty sequences bounds[i]:bounds[i + 1], with positions counted from bounds[0].
+
+    A lane holds what is left of a sequence; when that ends, the next sequence moves in.
+    """
+    n_visits = bounds[-1] - bounds[0]
+    steps, lanes = empty(work, n_visits + 1, np.int64), empty(work, (ABREAST, 2), np.int64)
+    positions, previous = empty(work, (2, n_visits), np.int64), empty(work, (2, n_visits), np.int64)
     waiting = active = visit = step = steps[0] = 0
-    zeros = 2 * positions.shape[1]
-    while visit < positions.shape[1]:
-        while active < len(lanes) and waiting < len(bounds) - 1:
+    while visit < n_visits:
+        while active < ABREAST and waiting < len(bounds) - 1:
             lanes[active, 0], lanes[active, 1] = waiting, 0
             active, waiting = active + 1, waiting + 1
         kept = 0
         for lane in range(active):
             sequence, done = lanes[lane, 0], lanes[lane, 1]
-            ahead, behind = bounds[sequence] + done, bounds[sequence + 1] - 1 - done
-            positions[0, visit], positions[1, visit] = ahead, behind
-            previous[0, visit] = 2 * (ahead - 1) if done else zeros
-            previous[1, visit] = 2 * (behind + 1) + 1 if done else zeros
+            first, last = bounds[sequence] - bounds[0], bounds[sequence + 1] - 1 - bounds[0]
+            positions[0, visit], positions[1, visit] = first + done, last - done
+            previous[0, visit] = 2 * (first + done - 1) if done else 2 * n_visits
+            previous[1, visit] = 2 * (last - done + 1) + 1 if done else 2 * n_visits
             visit += 1
-            if behind > bounds[sequence]:
+            if first + done < last:
                 lanes[kept, 0], lanes[kept, 1] = sequence, done + 1
                 kept += 1
         active, step = kept, step + 1
         steps[step] = visit
-    return step
-
-
-@helper
-def open_gates(
-    from_input: Floats, kind: int, from_state: Floats, row: int, unit: int
-) -> tuple[Vector, Vector, Vector]:
-    width = from_input.shape[1] // 3
-    reset = sigmoid(load(from_input, kind, unit) + load(from_state, row, unit))
-    unit += width
-    update = sigmoid(load(from_input, kind, unit) + load(from_state, row, unit))
-    unit += width
-    return (
-        reset,
-        update,
-        tanh(fma(reset, load(from_state, row, unit), load(from_input, kind, unit))),
+    steps = steps[: step + 1]
+    return Schedule(
+        Sweep(0, steps, positions[0], previous[0]), Sweep(1, steps, positions[1], previous[1])
     )
 
 
 @kernel
-def sweep(
-    x: Array,
-    kinds: Ints,  # if not empty, gates[0] already has a row for each kind
-    cell: Cell,
-    schedule: Schedule,
-    direction: int,
-    states: Array,
-    gates: Floats,  # (2, visits, 3 * width): with a row for every visit, all inputs are kept
-) -> None:
-    positions, previous = schedule.positions[direction], schedule.previous[direction]
-    steps, from_input, from_state = schedule.steps, gates[0], gates[1]
+def encode(work: Workspace, layer: BiGRU, x: Rows, schedule: Schedule) -> Rows:
+    """Each position's two states side by side, followed by one row of zeros."""
+    n_rows, gate_width = len(schedule.forward.positions) + 1, layer.forward.input.affine.shape[1]
+    start, width = work.used[0], gate_width // 3
+    joined = empty(work, (n_rows, 2 * width), np.uint8)
+    work.used[0] = start  # so these are the same bytes
+    states = Rows(empty(work, (2 * n_rows, width), np.uint8), empty(work, 2 * n_rows, np.float32))
+    for row in range(2 * n_rows):
+        states.scales[row] = 1
+    for unit in range(2 * width):
+        joined[n_rows - 1, unit] = BYTE_ZERO
+    shape = ABREAST, gate_width
+    gates = Gates(empty(work, shape, np.float32), empty(work, shape, np.float32))
+    for direction in range(2):
+        run_cell(layer[direction], x, schedule[direction], states, gates)
+    return Rows(joined, states.scales)
+
+
+@helper
+def open_gates(gates: Gates, row: int, unit: int) -> tuple[Vector, Vector, Vector]:
+    from_input, from_state = gates
+    width = from_input.shape[1] // 3
+    reset = sigmoid(load(from_input, row, unit) + load(from_state, row, unit))
+    unit += width
+    update = sigmoid(load(from_input, row, unit) + load(from_state, row, unit))
+    unit += width
+    new = tanh(fma(reset, load(from_state, row, unit), load(from_input, row, unit)))
+    return reset, update, new
+
+
+@helper
+def run_cell(cell: Cell, x: Rows, sweep: Sweep, states: Rows, gates: Gates) -> None:
+    direction, steps, positions, previous = sweep
     first = ready = 0
     for step in range(len(steps) - 1):
         start, stop = steps[step], steps[step + 1]
-        if len(kinds):
-            first = start
-        elif step == ready:  # inputs wait for no state, so several steps share one product
-            while ready + 1 < len(steps) and steps[ready + 1] <= start + len(from_input):
+        if step == ready:  # inputs wait for no state, so several steps share one product
+            while ready + 1 < len(steps) and steps[ready + 1] <= start + len(gates.from_input):
                 ready += 1
             first = start
-            multiply(x, positions[start : steps[ready]], cell.input, from_input)
-        multiply(states, previous[start:stop], cell.recurrent, from_state[start - first :])
+            multiply(x, positions[start : steps[ready]], cell.input, gates.from_input)
+        multiply(states, previous[start:stop], cell.recurrent, gates.from_state[start - first :])
         for visit in range(start, stop):
-            row = kinds[positions[visit]] if len(kinds) else visit - first
-            for unit in range(0, states.shape[1], LANES):
-                _, update, new = open_gates(from_input, row, from_state, visit - first, unit)
-                state = fma(update, load(states, previous[visit], unit) - new, new)
-                store(states, 2 * positions[visit] + direction, unit, state)
+            before, after = previous[visit], 2 * positions[visit] + direction
+            for unit in range(0, states.values.shape[1], LANES):
+                _, update, new = open_gates(gates, visit - first, unit)
+                state = fma(update, load(states.values, before, unit) - new, new)
+                store(states.values, after, unit, state)

@@ -12,102 +12,109 @@ from udlite.errors import require
 from udlite.kernels.arrays import Floats, Ints
 from udlite.kernels.jit import helper
 from udlite.kernels.vectors import LANES, fma, load, maximum, splat, store, total
-from udlite.parser.transitions import N_MOVES
+from udlite.parser.transitions import N_MOVES, Focus
 
-HIDDEN = 64  # the width of each role
-# As a dependent, a word has a query for heads, and a liking for each distance and agreement.
-AS_S0, AS_S1, AS_S2, AS_B0, AS_DEPENDENT, AS_HEAD, ARC, LIKING = range(N_ROLES := 8)
-QUERY, KEY = ARC * HIDDEN, ARC * HIDDEN + HIDDEN // 2
+# The ARC block holds a word's query for heads, then its key as a head. PAIR_SCORES holds its score,
+# as a dependent, for each distance and each agreement.
+AS_S0, AS_S1, AS_S2, AS_B0, AS_DEPENDENT, AS_HEAD, ARC, PAIR_SCORES = range(N_ROLES := 8)
 
 _BUCKETS = np.array([0, 1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 6, 6, 6, 6, 7])
-_LOW_BITS = 1 | 1 << 16 | 1 << 32
+_LOW_BITS = 1 | 1 << 16 | 1 << 32  # of the three fields of an inflection
 N_DISTANCES, N_AGREEMENTS = 16, 27
-N_TIES = N_DISTANCES + N_AGREEMENTS
+N_PAIR_CODES = N_DISTANCES + N_AGREEMENTS
 
-# The pairs of words whose ties have vectors.
+# The pairs of words whose distance and agreement have vectors.
 S0_S1, B0_S0, S0_S2, HEAD_DEPENDENT = range(N_PAIRS := 4)
+N_MOVE_VECTORS = 6  # two for each pair of the first three
 
 
 class Scorers(NamedTuple):
-    moves: Floats  # (N_MOVES, HIDDEN + LANES): each move's weights, then its bias
-    ties: Floats  # (N_PAIRS * N_TIES, HIDDEN)
+    moves: Floats  # (N_MOVES, hidden + LANES): each move's weights, then its bias
+    pairs: Floats  # (N_PAIRS * N_PAIR_CODES, hidden)
+
+    @property
+    def hidden(self) -> int:
+        """The width of each role."""
+        return self.pairs.shape[1]
 
     def check(self) -> None:
-        require(self.ties.shape == (N_PAIRS * N_TIES, HIDDEN))
-        require(self.moves.shape == (N_MOVES, HIDDEN + LANES))
+        require(self.hidden >= N_PAIR_CODES and self.hidden % (4 * LANES) == 0)
+        require(self.pairs.shape == (N_PAIRS * N_PAIR_CODES, self.hidden))
+        require(self.moves.shape == (N_MOVES, self.hidden + LANES))
 
 
-class Sentence(NamedTuple):
-    projected: Floats  # (words + 1, N_ROLES * HIDDEN)
-    inflection: Ints  # (words + 1,): see `Features`
+class Projected(NamedTuple):
+    """The root and the words of a sentence."""
 
-
-def with_roots(bounds: Ints) -> Ints:
-    """The encoder's rows to project: before each sentence's words, the zeros after them all."""
-    shifts = np.arange(1, len(bounds))
-    rows = np.arange(bounds[-1] + len(shifts)) - shifts.repeat(bounds[1:] - bounds[:-1] + 1)
-    rows[bounds[:-1] + shifts - 1] = bounds[-1]
-    return rows
+    roles: Floats  # (words + 1, N_ROLES * hidden)
+    inflection: Ints  # (words + 1,): see `features.TAG`
 
 
 @helper
-def ties(inflection: Ints, word: int, other: int) -> tuple[int, int]:
+def pair_codes(inflection: Ints, word: int, other: int) -> tuple[int, int]:
     """Codes for how far apart two words are, and in which of three features they agree."""
-    bucket = _BUCKETS[min(abs(word - other), len(_BUCKETS) - 1)] if word and other else 0
-    # For all three 16-bit fields at once: 0 if either lacks a value, 1 if they differ, 2 if equal.
-    both = inflection[word] & inflection[other] & _LOW_BITS
-    differ = (inflection[word] ^ inflection[other]) + 0x7FFF * _LOW_BITS >> 15 & both
-    agreement = (2 * both - differ) * (9 << 32 | 3 << 16 | 1) >> 32 & 0xFFFF
+    bucket = _BUCKETS[np.uint64(min(abs(word - other), len(_BUCKETS) - 1))] * (word * other != 0)
+    first, second = inflection[np.uint64(word)], inflection[np.uint64(other)]
+    # These work on the three 16-bit fields at once. Values are odd, and below 2**15.
+    both_have = first & second & _LOW_BITS
+    differ = (first ^ second) + 0x7FFF * _LOW_BITS >> 15 & both_have
+    digits = 2 * both_have - differ  # 0 if either lacks a value, 1 if they differ, 2 if equal
+    agreement = 9 * (digits & 3) + 3 * (digits >> 16 & 3) + (digits >> 32)
     return bucket + N_DISTANCES // 2 * (word < other), N_DISTANCES + agreement
 
 
 @helper
-def tie_rows(inflection: Ints, pair: int, word: int, other: int) -> tuple[int, int]:
-    distance, agreement = ties(inflection, word, other)
-    return pair * N_TIES + distance, pair * N_TIES + agreement
+def pair_rows(inflection: Ints, pair: int, word: int, other: int) -> tuple[int, int]:
+    distance, agreement = pair_codes(inflection, word, other)
+    return pair * N_PAIR_CODES + distance, pair * N_PAIR_CODES + agreement
 
 
 @helper
-def move_ties(inflection: Ints, words: tuple[int, int, int, int]) -> tuple[int, ...]:
+def move_rows(inflection: Ints, words: Focus) -> tuple[int, ...]:
     s0, s1, s2, b0 = words
-    rows = tie_rows(inflection, S0_S1, s0, s1) + tie_rows(inflection, B0_S0, b0, s0)
-    return rows + tie_rows(inflection, S0_S2, s0, s2)
+    rows = pair_rows(inflection, S0_S1, s0, s1) + pair_rows(inflection, B0_S0, b0, s0)
+    return rows + pair_rows(inflection, S0_S2, s0, s2)
 
 
 @helper
 def score_moves(
-    scorers: Scorers, sentence: Sentence, words: tuple[int, int, int, int], legal: int, out: Floats
+    scorers: Scorers, sentence: Projected, words: Focus, legal: int, out: Floats
 ) -> int:
     """Write each legal move's score to out[0], using out[1] as scratch, and return the best."""
-    rows = move_ties(sentence.inflection, words)
-    for unit in range(0, HIDDEN, LANES):
-        x = y = splat(0)
-        for role in range(len(words)):
-            x += load(sentence.projected, words[role], role * HIDDEN + unit)
-        for row in rows:
-            y += load(scorers.ties, row, unit)
-        store(out, 1, unit, maximum(x + y, 0))
-    best = -1
+    (s0, s1, s2, b0), roles, (moves, pairs) = words, sentence.roles, scorers
+    (a, b, c, d, e, f), hidden = move_rows(sentence.inflection, words), pairs.shape[1]
+    for block in range(0, hidden, 4 * LANES):
+        for unit in range(block, block + 4 * LANES, LANES):
+            x = load(roles, s0, AS_S0 * hidden + unit) + load(roles, s1, AS_S1 * hidden + unit)
+            x += load(roles, s2, AS_S2 * hidden + unit) + load(roles, b0, AS_B0 * hidden + unit)
+            y = load(pairs, a, unit) + load(pairs, b, unit) + load(pairs, c, unit)
+            z = load(pairs, d, unit) + load(pairs, e, unit) + load(pairs, f, unit)
+            store(out, 1, unit, maximum(x + (y + z), 0))
+    best, top = -1, np.float32(0)
     for move in range(N_MOVES):
         if legal >> move & 1:
             x = splat(0)
-            for unit in range(0, HIDDEN, LANES):
-                x = fma(load(out, 1, unit), load(scorers.moves, move, unit), x)
-            out[0, move] = total(x) + scorers.moves[move, HIDDEN]
-            if best < 0 or out[0, move] > out[0, best]:
-                best = move
+            for block in range(0, hidden, 4 * LANES):
+                for unit in range(block, block + 4 * LANES, LANES):
+                    x = fma(load(out, 1, unit), load(moves, move, unit), x)
+            out[0, move] = score = total(x) + moves[move, hidden]
+            if best < 0 or score > top:
+                best, top = move, score
     return best
 
 
 @helper
-def score_arc(sentence: Sentence, dependent: int, head: int) -> float:
-    projected, x = sentence.projected, splat(0)
-    for unit in range(0, HIDDEN // 2, LANES):
-        x = fma(load(projected, dependent, QUERY + unit), load(projected, head, KEY + unit), x)
-    distance, agreement = ties(sentence.inflection, head, dependent)
-    liking = projected[dependent, LIKING * HIDDEN :]
-    return total(x) + liking[distance] + liking[agreement]
-
-
-def new_scratch() -> Floats:
-    return np.empty((2, HIDDEN), np.float32)
+def score_arc(sentence: Projected, dependent: int, head: int) -> float:
+    roles, x = sentence.roles, splat(0)
+    hidden = roles.shape[1] // N_ROLES
+    query, key = ARC * hidden, ARC * hidden + hidden // 2
+    for block in range(0, hidden // 2, 2 * LANES):
+        for unit in range(block, block + 2 * LANES, LANES):
+            x = fma(load(roles, dependent, query + unit), load(roles, head, key + unit), x)
+    distance, agreement = pair_codes(sentence.inflection, head, dependent)
+    row, first = np.uint64(dependent), PAIR_SCORES * hidden
+    return (
+        total(x)
+        + roles[row, np.uint64(first + distance)]
+        + roles[row, np.uint64(first + agreement)]
+    )

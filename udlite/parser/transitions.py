@@ -5,7 +5,11 @@ front of the buffer. A state is a row that points at older rows for the rest of 
 buffer, so a move takes constant time and hypotheses share their past.
 """
 
-from udlite.kernels.arrays import Ints
+from typing import Any
+
+import numpy as np
+
+from udlite.kernels.arrays import Array, as_int, record
 from udlite.kernels.jit import helper
 from udlite.text.hashing import mix
 
@@ -25,11 +29,20 @@ SYSTEMS = {
     "link2": STANDARD | 1 << LONG_LEFT | 1 << LONG_RIGHT,
 }
 
-# The columns of a state. The stack is TOP on the stack of state BELOW. The buffer is FRONT before
-# the buffer of state AFTER or, if that is negative, before the rest of the sentence. DEPENDENT and
-# HEAD are the arc that led here from state PARENT. The keys are hashes of stack and buffer.
-TOP, BELOW, FRONT, AFTER, PARENT, DEPENDENT, HEAD, STACK_KEY, BUFFER_KEY = range(N_COLUMNS := 9)
+STATE = record(
+    stack_key="i8",  # hashes of the whole stack and buffer
+    buffer_key="i8",
+    top="i4",  # the stack is this word on the stack of the state `below`
+    below="i4",
+    front="i4",  # the buffer is this word before the buffer of the state `after`,
+    after="i4",  # or if that is negative, before the rest of the sentence
+    parent="i4",  # the state that this one came from,
+    dependent="i4",  # the arc that the move made,
+    head="i4",
+    gain="f4",  # and the move's log-probability
+)
 ROWS_PER_MOVE = 2
+Focus = tuple[int, int, int, int]  # s0, s1, s2 and b0
 
 # Swaps could take quadratic time, so they stop after so many moves a word.
 SWAPPING_MOVES = 5
@@ -37,22 +50,29 @@ MOST_MOVES = SWAPPING_MOVES + 2
 
 
 @helper
-def start(states: Ints) -> None:
-    for column in range(N_COLUMNS):
-        states[0, column] = 0
-    states[0, FRONT], states[0, AFTER] = 1, -1
+def start(states: Array) -> None:
+    first = states[0]
+    first.stack_key = first.buffer_key = first.top = first.below = first.parent = (
+        first.dependent
+    ) = 0
+    first.front, first.after = 1, -1
 
 
 @helper
-def focus(states: Ints, state: int, n_words: int) -> tuple[int, int, int, int]:
-    """s0, s1, s2 and b0."""
-    below, front = states[state, BELOW], states[state, FRONT]
-    s2 = states[states[below, BELOW], TOP]
-    return states[state, TOP], states[below, TOP], s2, front if front <= n_words else 0
+def state_at(states: Array, row: int) -> Any:
+    return states[np.uint64(row)]  # unsigned, so that there is no test for a negative index
 
 
 @helper
-def legal_moves(system: int, words: tuple[int, int, int, int], step: int, n_words: int) -> int:
+def focus(states: Array, state: int, n_words: int) -> Focus:
+    own = state_at(states, state)
+    below = state_at(states, own.below)
+    s0, s1, s2 = as_int(own.top), as_int(below.top), as_int(state_at(states, below.below).top)
+    return s0, s1, s2, as_int(own.front if own.front <= n_words else 0)
+
+
+@helper
+def legal_moves(system: int, words: Focus, step: int, n_words: int) -> int:
     """None, once the tree is complete."""
     s0, s1, s2, b0 = words
     moves = (b0 > 0) << SHIFT | (s1 > 0) << LEFT | (s1 > 0 or (s0 > 0 and b0 == 0)) << RIGHT
@@ -61,7 +81,7 @@ def legal_moves(system: int, words: tuple[int, int, int, int], step: int, n_word
 
 
 @helper
-def arc_of(move: int, words: tuple[int, int, int, int]) -> tuple[int, int]:
+def arc_of(move: int, words: Focus) -> tuple[int, int]:
     """The dependent and the head that a move joins; the dependent is 0 if it joins none."""
     s0, s1, s2, _ = words
     other = s2 if move >= LONG_LEFT else s1
@@ -71,42 +91,39 @@ def arc_of(move: int, words: tuple[int, int, int, int]) -> tuple[int, int]:
 
 
 @helper
-def apply(states: Ints, state: int, move: int, words: tuple[int, int, int, int], new: int) -> None:
+def apply(states: Array, state: int, move: int, words: Focus, new: int) -> None:
     """Write the state after a legal move to row `new`; the next row may be used as well."""
-    s0, s1, s2, b0 = words
-    top, below = s1 if move == RIGHT else s0, states[states[state, BELOW], BELOW]
-    front, after, key = states[state, FRONT], states[state, AFTER], states[state, BUFFER_KEY]
+    (s0, s1, s2, b0), old = words, state_at(states, state)
+    top, below = s1 if move == RIGHT else s0, as_int(state_at(states, old.below).below)
+    front, after, key = as_int(old.front), as_int(old.after), old.buffer_key
     if move == SHIFT:
         top, below = b0, state
         if after < 0:
             front = key = front + 1
         else:
-            front, after, key = (
-                states[after, FRONT],
-                states[after, AFTER],
-                states[after, BUFFER_KEY],
-            )
+            rest = state_at(states, after)
+            front, after, key = rest.front, rest.after, rest.buffer_key
     elif move == LONG_LEFT:
-        _push(states, s1, states[below, BELOW], new + 1)
+        _push(states, s1, as_int(state_at(states, below).below), new + 1)
         below = new + 1
     elif move >= SWAP:
         front, after, key = s1, state, mix(key, s1)
         if move == LONG_RIGHT:
-            top, below = s2, states[below, BELOW]
-    _push(states, top, below, new)
-    states[new, FRONT], states[new, AFTER], states[new, BUFFER_KEY] = front, after, key
-    states[new, DEPENDENT], states[new, HEAD] = arc_of(move, words)
-    states[new, PARENT] = state
+            top, below = s2, state_at(states, below).below
+    own = _push(states, top, below, new)
+    own.front, own.after, own.buffer_key, own.parent = front, after, key, state
+    own.dependent, own.head = arc_of(move, words)
 
 
 @helper
-def _push(states: Ints, top: int, below: int, new: int) -> None:
-    states[new, TOP], states[new, BELOW] = top, below
-    states[new, STACK_KEY] = mix(states[below, STACK_KEY], top)
+def _push(states: Array, top: int, below: int, new: int) -> Any:
+    own = state_at(states, new)
+    own.top, own.below, own.stack_key = top, below, mix(state_at(states, below).stack_key, top)
+    return own
 
 
 @helper
-def have_one_future(states: Ints, first: int, second: int) -> bool:
+def have_one_future(states: Array, first: int, second: int) -> bool:
     """Scores depend on stack and buffer alone, not on the arcs that were made."""
-    stacks = states[first, STACK_KEY] ^ states[second, STACK_KEY]
-    return stacks | (states[first, BUFFER_KEY] ^ states[second, BUFFER_KEY]) == 0
+    a, b = state_at(states, first), state_at(states, second)
+    return (a.stack_key ^ b.stack_key) | (a.buffer_key ^ b.buffer_key) == 0

@@ -16,6 +16,7 @@ class Options:
     joint: bool = False  # let the parser settle doubtful sentence ends
     ranges: bool = False  # write TokenRange in MISC
     confidence: bool = False  # write Confidence in MISC
+    fill: bool = False  # write only `_` cells, and keep to the others
 
     @staticmethod
     def of(**options: Any) -> "Options":

@@ -3,7 +3,7 @@
 import io
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -14,23 +14,20 @@ from udlite.catalog import model_path
 from udlite.document.batch import Batch, Opens, Passage, add_headers
 from udlite.document.cells import Cells
 from udlite.document.reader import check_limits
-from udlite.document.spacing import with_attribute
 from udlite.document.table import Table, join_tables
-from udlite.document.views import Document
-from udlite.errors import InputError, ModelError
-from udlite.files import PathLike, replacing
-from udlite.kernels.arrays import Bools, Floats
+from udlite.document.views import Document, RawDocument
+from udlite.errors import InputError
+from udlite.files import PathLike, replacing_model
+from udlite.kernels.arrays import Bools
+from udlite.pipeline.annotator import Annotator
 from udlite.pipeline.joint import resegment
-from udlite.pipeline.options import STAGES, Options, check_jobs
+from udlite.pipeline.options import Options, check_jobs
 from udlite.pipeline.streaming import gather, map_in_order
 from udlite.store.file import read_model, write_model
-from udlite.text.spelling import Spelling, spell
-from udlite.text.strings import Strings
+from udlite.text.spelling import spell
+from udlite.text.strings import Strings, encode
 from udlite.tokenizer.cutter import WINDOW, Cutter
 from udlite.tokenizer.passages import Tokenized, label_passages, tokenize
-
-_PARTS = dict(zip(STAGES, ("tokenizer", "tagger", "parser"), strict=True))
-_HUNDREDTHS = Strings.of(f"{n / 100:.2f}" for n in range(101))
 
 
 def load(model: PathLike = "en", lexicon: PathLike | None = None) -> "Pipeline":
@@ -43,14 +40,12 @@ def load(model: PathLike = "en", lexicon: PathLike | None = None) -> "Pipeline":
 class Pipeline:
     """Annotates text. It never changes, so one pipeline serves any number of threads."""
 
-    def __init__(
-        self, model: Model, card: dict[str, Any], abbreviations: frozenset[str] = frozenset()
-    ) -> None:
-        self.model, self.card, self._abbreviations = model, card, abbreviations
+    def __init__(self, model: Model, card: dict[str, Any]) -> None:
+        self.model, self.card, self._annotator = model, card, Annotator(model)
 
     @property
     def stages(self) -> tuple[str, ...]:
-        return tuple(stage for stage in STAGES if getattr(self.model, _PARTS[stage]) is not None)
+        return self._annotator.stages
 
     def tokenize(self, text: str | Document, **options: Any) -> Document:
         return self._run(text, Options.of(stage="tokenize", **options))
@@ -66,15 +61,20 @@ class Pipeline:
     __call__ = parse
 
     def pipe(
-        self, texts: Iterable[str | Document], jobs: int = 1, **options: Any
+        self, texts: Iterable[str | Document | None], jobs: int = 1, **options: Any
     ) -> Iterator[Document]:
         """One document per text, lazily and in order. Short texts are annotated together."""
         if isinstance(texts, str | Document):
             raise InputError(
                 "pipe takes many texts, as in nlp.pipe([text]); for one, call nlp(text)"
             )
+        if isinstance(texts, Mapping) or hasattr(texts, "columns"):
+            raise InputError(
+                f"pipe takes texts, not a {type(texts).__name__}; pass a column of them, "
+                'as in nlp.pipe(table["text"]) or nlp.pipe(texts.values())'
+            )
         check_jobs(jobs)
-        return self._documents(texts, Options.of(**options), jobs)
+        return _numbering_errors(self._documents(texts, Options.of(**options), jobs))
 
     def stream(
         self,
@@ -89,7 +89,7 @@ class Pipeline:
         """
         check_jobs(jobs)
         numbered = 0
-        batches = gather(items, lambda: Cutter(self._part("tokenize")))
+        batches = gather(items, lambda: Cutter(self._annotator.part("tokenize")))
         for passages, result in map_in_order(partial(self._work, options), batches, jobs):
             if isinstance(result, Table):
                 yield Batch(result)
@@ -99,35 +99,34 @@ class Pipeline:
 
     def knows(self, forms: Strings) -> Bools:
         """Which forms the tagger met in training."""
-        return self._part("tag").knows(forms)
+        tagger = self._annotator.part("tag")
+        return tagger.knows(spell(forms, self.model.kinship)) if tagger else forms.lengths < 0
 
     def with_lexicon(self, path: PathLike) -> "Pipeline":
         """A pipeline that keeps to a dictionary's analyses and leaves its abbreviations whole."""
         from udlite.formats.dictionary import read_dictionary
-        from udlite.tagger.dictionary import abbreviations, restrict
+        from udlite.tagger.dictionary import restrict
 
-        dictionary, tagger = read_dictionary(path), self.model.tagger
-        model = self.model._replace(tagger=tagger and restrict(tagger, dictionary))
-        return Pipeline(model, self.card, abbreviations(dictionary))
+        dictionary = read_dictionary(path, needs_analyses=True).analyses
+        assert dictionary
+        kinship, tokenizer, tagger, *_ = self.model
+        abbreviations = [form for form in dictionary.form.tolist() if form.endswith(".")]
+        model = self.model._replace(
+            tokenizer=tokenizer and tokenizer.with_abbreviations(abbreviations),
+            tagger=tagger and restrict(tagger, dictionary, kinship),
+        )
+        return Pipeline(model, self.card)
 
     def save(self, path: PathLike) -> None:
-        with replacing(path) as file:
+        with replacing_model(path) as file:
             write_model(self.model, self.card, file)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        write_model(self.model, self.card, file := io.BytesIO(), level=0)
-        return _unpickle, (file.getvalue(), self._abbreviations)
+        write_model(self.model, self.card, file := io.BytesIO(), level=1)
+        return _unpickle, (file.getvalue(),)
 
     def __repr__(self) -> str:
         return f"Pipeline({self.card.get('name')!r}, stages={self.stages})"
-
-    def _part(self, stage: str) -> Any:
-        part = getattr(self.model, _PARTS[stage])
-        if part is None:
-            raise ModelError(
-                f"this model has no {_PARTS[stage]}; it can only {' and '.join(self.stages)}"
-            )
-        return part
 
     def _run(self, text: str | Document, options: Options) -> Document:
         if not isinstance(text, str) or len(text) > WINDOW:
@@ -136,20 +135,14 @@ class Pipeline:
         batch, _ = _with_headers(passages, self._from_text(passages, options), 0, True)
         return Document.from_table(batch.table, text)
 
-    def _documents(
-        self, texts: Iterable[str | Document], options: Options, jobs: int
-    ) -> Iterator[Document]:
+    def _documents(self, texts: Iterable[Any], options: Options, jobs: int) -> Iterator[Document]:
         waiting: deque[Any] = deque()
 
         def items() -> Iterator[Passage | Table]:
             for text in texts:
-                if not isinstance(text, str | Document):
-                    raise InputError(
-                        f"expected a string or a Document, not {type(text).__name__}; "
-                        'for given words, pass udlite.Document.from_words([["Otters", "swim"]])'
-                    )
-                waiting.append(text)
-                yield Passage(text) if isinstance(text, str) else text.table
+                item = _as_item(text)
+                waiting.append(item.text if isinstance(item, Passage) else text)
+                yield item
 
         parts: list[Table] = []
         for table, passages, cuts in self.stream(items(), options, jobs, restart=True):
@@ -169,49 +162,47 @@ class Pipeline:
         self, options: Options, batch: list[Passage] | Table
     ) -> tuple[list[Passage], Tokenized | Table]:
         if isinstance(batch, Table):
-            return [], self._annotate(batch, options)
+            return [], self._annotator.annotate(batch, options)
         return batch, self._from_text(batch, options)
 
     def _from_text(self, passages: list[Passage], options: Options) -> Tokenized:
-        tokenizer = self._part("tokenize")
-        labelled = label_passages(tokenizer, passages, self._abbreviations)
+        tokenizer = self._annotator.part("tokenize")
+        labelled = label_passages(tokenizer, passages)
         if options.joint:
-            resegment(tokenizer, labelled, partial(self._score, options.beam))
+            resegment(tokenizer, labelled, partial(self._annotator.score, options.beam))
         table, opens, cuts = tokenize(tokenizer, labelled, options.ranges)
         if passages[0].lines:
             check_limits(table, passages[0].id or "the text")
-        return Tokenized(self._annotate(table, options), opens, cuts)
+        return Tokenized(self._annotator.annotate(table, options, is_new=True), opens, cuts)
 
-    def _annotate(self, table: Table, options: Options) -> Table:
-        if options.stage == "tokenize":
-            return table
-        part, spelling = self._part(options.stage), spell(table.form, self.model.classes)
-        if options.stage == "tag":
-            return part.tag(table, spelling)
-        table, _ = part.parse(self._fill_tags(table, spelling), spelling, options.beam)
-        if options.confidence:
-            values = _HUNDREDTHS.take(np.rint(table.confidence * 100).astype(np.int64).clip(0, 100))
-            table = table._replace(misc=with_attribute(table.misc, "Confidence", values))
-        return table
 
-    def _fill_tags(self, table: Table, spelling: Spelling) -> Table:
-        """Tag the words that have no UPOS, keeping whatever else is given."""
-        untagged = table.upos.is_blank()
-        if self.model.tagger is None or not untagged.any():
-            return table
-        tagged = self.model.tagger.tag(table, spelling)
-        if table.lemma is table.upos is table.xpos is table.feats:  # one blank column
-            return tagged
-        columns: dict[str, Any] = {}
-        for name in "lemma", "upos", "xpos", "feats":
-            given = getattr(table, name)
-            rows = (untagged & given.is_blank()).nonzero()[0]
-            columns[name] = given.replace(rows, getattr(tagged, name).take(rows))
-        return table._replace(**columns)
+def _as_item(text: Any) -> Passage | Table:
+    if isinstance(text, str):
+        if not text.isascii():
+            encode(text)  # so that a fault shows before the text joins a batch
+        return Passage(text)
+    if isinstance(text, Document):
+        return text.passage if isinstance(text, RawDocument) else text.table
+    if (
+        text is None
+        or type(text).__name__ == "NAType"
+        or (isinstance(text, float) and text != text)
+    ):
+        return Passage("")  # an empty cell of a table
+    hint = '; for given words, pass udlite.Document.from_words([["Otters", "swim"]])'
+    hint *= isinstance(text, list | tuple)
+    raise InputError(f"expected a string or a Document, not {type(text).__name__}{hint}")
 
-    def _score(self, beam: int, table: Table) -> Floats:
-        spelling = spell(table.form, self.model.classes)
-        return self._part("parse").parse(self._fill_tags(table, spelling), spelling, beam)[1].scores
+
+def _numbering_errors(documents: Iterator[Document]) -> Iterator[Document]:
+    """All the documents before a faulty text are yielded, so their count is its index."""
+    count = 0
+    try:
+        for document in documents:
+            yield document
+            count += 1
+    except InputError as error:
+        raise type(error)(f"the text at index {count}: {error}") from None
 
 
 def _with_headers(
@@ -228,9 +219,8 @@ def _with_headers(
                 ids[first] = passage.id
         numbers += range(numbered + 1, numbered + 1 + stop - first)
         numbered += stop - first
-    table = add_headers(table, opens, ids, np.array(numbers, np.int64))
-    return Batch(table, passages, cuts), numbered
+    return Batch(add_headers(table, opens, ids, numbers), passages, cuts), numbered
 
 
-def _unpickle(data: bytes, abbreviations: frozenset[str]) -> Pipeline:
-    return Pipeline(*read_model(io.BytesIO(data), "the pickled model"), abbreviations)
+def _unpickle(data: bytes) -> Pipeline:
+    return Pipeline(*read_model(io.BytesIO(data), "the pickled model"))

@@ -28,7 +28,8 @@ def gather(
     def fill(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
         nonlocal size
         for passage in passages:
-            if batch and batch[0].lines != passage.lines:
+            # Only a huge passage can be refused, and it should take no others with it.
+            if batch and (batch[0].lines != passage.lines or len(passage.text) > FULL_BATCH):
                 yield from flush()
             batch.append(passage)
             size += len(passage.text) + PASSAGE_COST

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 from udlite.errors import ModelError
 from udlite.limits import MAX_MODEL_BYTES
 
-FORMAT, VERSION = "udlite", 1
+FORMAT, VERSION = "udlite", 2
 HEADER = "udlite.json"
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, LookupError)
@@ -36,7 +36,7 @@ def open_model(file: BinaryIO, name: str) -> Iterator[tuple[zipfile.ZipFile, dic
             if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
                 raise ModelError(f"it unpacks to more than {MAX_MODEL_BYTES:,} bytes")
             header = json.loads(read_member(archive, HEADER))
-            if (header["format"], header["version"]) != (FORMAT, VERSION):
+            if header["format"] != FORMAT or header["version"] not in range(1, VERSION + 1):
                 raise ModelError(f"its format version is {header['version']!r:.20}; upgrade udlite")
             yield archive, header
     except ModelError as error:

@@ -11,6 +11,8 @@ import numpy as np
 from udlite.errors import require
 from udlite.kernels.arrays import Codes, Ints, bounds_of
 from udlite.kernels.jit import helper
+from udlite.text.hashing import ABSENT
+from udlite.text.spelling import LOWER, hash_letters
 from udlite.text.unicode import code_points, to_text
 
 # What is cut from the front of the lower-cased form and added there, and the same at the back.
@@ -19,9 +21,11 @@ Edit = tuple[str, str, str, str]
 CUT_FRONT, ADD_FRONT, CUT_BACK, ADD_BACK = range(4)
 IDENTITY: Edit = ("", "", "", "")
 
-# How the lemma is cased.
+# How the lemma is cased. An analysis of a word that was met without a lemma has NO_LEMMA.
 IN_LOWER_CASE, CAPITALIZE, AS_TYPED = range(N_CASINGS := 3)
+NO_LEMMA = N_CASINGS
 SHORTEST_STEM, LONGEST_SEARCH = 3, 60
+SPACE = ord(" ")
 
 
 class Edits(NamedTuple):
@@ -81,3 +85,22 @@ def stem(edits: Edits, edit: int, start: int, end: int) -> tuple[int, int]:
     bounds, at = edits.bounds, 4 * edit
     front = bounds[at + CUT_FRONT + 1] - bounds[at + CUT_FRONT]
     return start + front, end - (bounds[at + CUT_BACK + 1] - bounds[at + CUT_BACK])
+
+
+@helper
+def lemma_key(edits: Edits, edit: int, lower: Codes) -> int:
+    """The LOWER key of what the edit makes of a word, or ABSENT if it does not fit."""
+    start, end = stem(edits, edit, 0, len(lower))
+    bounds = edits.bounds[4 * edit :]
+    if start > end or (start < end and (lower[start] == SPACE or lower[end - 1] == SPACE)):
+        return ABSENT
+    for at in range(start):
+        if lower[at] != edits.letters[bounds[CUT_FRONT] + at]:
+            return ABSENT
+    for at in range(len(lower) - end):
+        if lower[end + at] != edits.letters[bounds[CUT_BACK] + at]:
+            return ABSENT
+    key = hash_letters(LOWER, edits.letters, bounds[ADD_FRONT], bounds[ADD_FRONT + 1])
+    key = hash_letters(key, lower, start, end)
+    key = hash_letters(key, edits.letters, bounds[ADD_BACK], bounds[ADD_BACK + 1])
+    return ABSENT if key == LOWER else key

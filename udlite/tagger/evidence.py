@@ -1,76 +1,63 @@
-"""Collect what the lexicon, a dictionary and a suffix guesser say for each tag of one word."""
+"""Collect what the lexicon, the vocabulary and a suffix guesser say for each tag of one word."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from udlite.kernels.arrays import Codes, Floats, Ints
+from udlite.kernels.arrays import Array, Ints, record
 from udlite.kernels.jit import helper
-from udlite.tagger.lexicon import (
-    COUNT,
-    FORM_CASING,
-    NO_ENDING,
-    TAG,
-    VALUE,
-    Counts,
-    Lexicon,
-    entries_of,
-)
-from udlite.tagger.tagset import UPOS
+from udlite.tagger.counts import Counts, entries_of
+from udlite.tagger.lexicon import N_SOURCES, NO_ENDING, SEEN, Sources
+from udlite.tagger.vocabulary import Vocabulary
 from udlite.text.hashing import mix
 from udlite.text.spelling import CASING, EXACT, LOWER, SHAPE, SUFFIX
 
-# The kinds of evidence. RANK sums them up, and is never 0 for a tag that has any.
-SEEN, SEEN_AS_CASED, LISTED, FORCED, GUESSED, DERIVED, RANK = range(N_KINDS := 7)
 GUESSER_SUFFIXES = 6
 SMOOTHING = 1.5  # how far each distinct tag of a suffix makes the guesser back off
 LEAST_MASS = 0.01
 
+AMOUNTS = record(
+    counts=("f4", N_SOURCES),
+    as_cased="f4",  # of those SEEN
+    guessed="f4",
+    derived="f4",
+    attested="f4",  # by the vocabulary
+    fit="i4",  # 0 until there is any evidence
+)
+
 
 class Evidence(NamedTuple):
-    amounts: Floats  # (tags, N_KINDS)
+    amounts: Array  # of AMOUNTS, for each tag
     met: Ints  # how many tags have evidence, then those tags
 
-    @staticmethod
-    def empty(n_tags: int) -> "Evidence":
-        return Evidence(np.zeros((n_tags, N_KINDS), np.float32), np.zeros(n_tags + 1, np.int64))
-
 
 @helper
-def note(evidence: Evidence, tag: int, kind: int, amount: float) -> None:
-    amounts, met = evidence
-    if amounts[tag, RANK] == 0:
-        amounts[tag, RANK] = 1
+def note(evidence: Evidence, tag: int) -> Any:
+    """The tag's amounts, to add to."""
+    own, met = evidence.amounts[tag], evidence.met
+    if own.fit == 0:
+        own.fit, own.as_cased, own.guessed, own.derived, own.attested = 1, 0, 0, 0, 0
+        for source in range(N_SOURCES):
+            own.counts[source] = 0
         met[0] += 1
         met[met[0]] = tag
-    amounts[tag, kind] += amount
+    return own
 
 
 @helper
-def clear(evidence: Evidence) -> None:
-    for at in range(1, evidence.met[0] + 1):
-        for kind in range(N_KINDS):
-            evidence.amounts[evidence.met[at], kind] = 0
-    evidence.met[0] = 0
-
-
-@helper
-def recall(lexicon: Lexicon, keys: Ints, evidence: Evidence) -> tuple[int, int, bool]:
-    """Returns how often the word was seen, how often in this casing, and if its tags are forced."""
-    analyses, frequency, as_cased, is_forced = lexicon.analyses, 0, 0, False
-    for source in range(5):
-        counts = lexicon.words if source == 0 else lexicon.listed if source < 3 else lexicon.forced
-        kind = SEEN if source == 0 else LISTED if source < 3 else FORCED
-        first, last = entries_of(counts, keys[EXACT if source % 2 else LOWER])
-        for entry in range(first, last):
-            analysis, count = counts.entries[entry, VALUE], counts.entries[entry, COUNT]
-            note(evidence, analyses[analysis, TAG], kind, count)
-            is_forced |= kind == FORCED
-            frequency += count * (kind == SEEN)
-            if kind == SEEN and analyses[analysis, FORM_CASING] == keys[CASING]:
-                evidence.amounts[analyses[analysis, TAG], SEEN_AS_CASED] += count
-                as_cased += count
-    return frequency, as_cased, is_forced
+def recall(words: Sources, analyses: Array, keys: Ints, evidence: Evidence) -> tuple[int, int]:
+    """Returns how often the word was seen, and how often in this casing."""
+    frequency = as_cased = 0
+    for source in range(N_SOURCES):
+        counts = words[source]
+        for column in range(LOWER if source == SEEN else EXACT, LOWER + 1):
+            for row in entries_of(counts, keys[column]):
+                analysis, count = analyses[counts.entries[row].value], counts.entries[row].count
+                own = note(evidence, analysis.tag)
+                own.counts[source] += count
+                frequency += count * (source == SEEN)
+                if source == SEEN and analysis.form_casing == keys[CASING]:
+                    own.as_cased += count
+                    as_cased += count
+    return frequency, as_cased
 
 
 @helper
@@ -78,44 +65,58 @@ def guess(guesses: Counts, keys: Ints, casing: int, mass: float, evidence: Evide
     """Share out `mass` from the longest suffix down to the shape and nothing (Brants, 2000)."""
     for size in range(GUESSER_SUFFIXES, -2, -1):
         key = keys[SUFFIX + size - 1] if size > 0 else keys[SHAPE] if size == 0 else NO_ENDING
-        first, last = entries_of(guesses, mix(key, casing))
-        weight = kept = SMOOTHING * (last - first)
-        for entry in range(first, last):
-            weight += guesses.entries[entry, COUNT]
-        for entry in range(first, last):
-            share = mass / weight * guesses.entries[entry, COUNT]
-            note(evidence, guesses.entries[entry, VALUE], GUESSED, share)
-        mass *= kept / weight if last > first else 1.0
+        rows = entries_of(guesses, mix(key, casing))
+        weight = kept = SMOOTHING * (rows.stop - rows.start)
+        for row in rows:
+            weight += guesses.entries[row].count
+        share = mass / weight
+        for row in rows:
+            note(evidence, guesses.entries[row].value).guessed += share * guesses.entries[row].count
+        mass = kept * share if kept else mass
         if mass < LEAST_MASS:
             break
 
 
 @helper
+def attest(vocabulary: Vocabulary, kind_tags: Counts, options: Array, evidence: Evidence) -> int:
+    """Credit the tags that go with the word's listed readings. Returns a key for their classes."""
+    classes = 1
+    for n in range(len(options)):
+        kind = vocabulary.kinds[vocabulary.readings[options[n].reading].kind]
+        rows, classes, weight = entries_of(kind_tags, kind), mix(classes, kind), 0.5
+        for row in rows:
+            weight += kind_tags.entries[row].count
+        for row in rows:
+            entry = kind_tags.entries[row]
+            note(evidence, entry.value).attested += entry.count / weight
+    return classes
+
+
+@helper
 def derive(
-    lexicon: Lexicon, codes: Codes, options: Ints, evidence: Evidence
+    lemmas: Counts, edit_tags: Counts, codes: Array, options: Array, evidence: Evidence
 ) -> tuple[int, int, int]:
     """Credit the tags under which the word would be a form of a known lemma.
 
-    `options` come from `possible_lemmas`. Returns keys for the likeliest lemma, its tag, its edit.
+    Returns keys for the likeliest lemma, its tag and its edit.
     """
-    known, edit_tags = lexicon.lemmas, lexicon.edit_tags
     best, keys = 0, (0, 1, 0)
-    for option in range(len(options)):
-        edit, lemma = options[option, 0], options[option, 1]
-        first, last = entries_of(known, lemma)
-        if first == last:
+    for n in range(len(options)):
+        option, uposes, support = options[n], 0, 0
+        known = entries_of(lemmas, option.lemma)
+        for row in known:
+            uposes |= 1 << codes[lemmas.entries[row].value].upos
+        if not uposes:
             continue
-        uposes = support = 0
-        for entry in range(first, last):
-            uposes |= 1 << codes[known.entries[entry, VALUE], UPOS]
-        start, stop = entries_of(edit_tags, mix(edit, 1))
-        for entry in range(start, stop):
-            fits = uposes >> codes[edit_tags.entries[entry, VALUE], UPOS] & 1
-            support += fits * edit_tags.entries[entry, COUNT]
-        for entry in range(start, stop):
-            tag = edit_tags.entries[entry, VALUE]
-            if uposes >> codes[tag, UPOS] & 1:
-                note(evidence, tag, DERIVED, edit_tags.entries[entry, COUNT] / (support + 1))
+        rows = entries_of(edit_tags, mix(option.edit, 1))
+        for row in rows:
+            entry = edit_tags.entries[row]
+            support += entry.count * (uposes >> codes[entry.value].upos & 1)
+        for row in rows:
+            entry = edit_tags.entries[row]
+            if uposes >> codes[entry.value].upos & 1:
+                note(evidence, entry.value).derived += entry.count / (support + 1)
         if support > best:
-            best, keys = support, (lemma, known.entries[first, VALUE] + 2, mix(edit, uposes))
+            top_tag = lemmas.entries[known.start].value
+            best, keys = support, (option.lemma, top_tag + 2, mix(option.edit, uposes))
     return keys

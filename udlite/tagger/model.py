@@ -1,80 +1,67 @@
 """The tagger: candidates, Viterbi, lemmas."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from udlite.document.table import Table
+from udlite.document.table import Morphology
 from udlite.errors import require
-from udlite.kernels.arrays import Bools, Int8s, Ints, spans_of
-from udlite.tagger.candidates import propose
-from udlite.tagger.lemmas import Lemmatizer
-from udlite.tagger.lexicon import COUNT, FORM_CASING, REMAINING, VALUE, Lexicon
-from udlite.tagger.scoring import WIDTH_STEP, Weights, choose
+from udlite.kernels.arrays import Bools, Int8s, Ints
+from udlite.kernels.workspace import Workspace, copied, empty, entry
+from udlite.tagger.candidates import ANY_TAGS, Allowed, propose
+from udlite.tagger.lemmas import Lemmatizer, lemmatize
+from udlite.tagger.lexicon import Lexicon
+from udlite.tagger.scoring import PARTS_STEP, Scorer, Weights
 from udlite.tagger.tagset import Tagset
-from udlite.text.hashing import Index, distinct, mix_arrays
-from udlite.text.spelling import CAPITALIZED, CAPITALS, CASING, LOWER, SMALL, Spelling, spell
+from udlite.tagger.templates import Templates
+from udlite.tagger.viterbi import decode
+from udlite.text.spelling import LOWER, Spelling
 from udlite.text.strings import Strings
+from udlite.text.unicode import UNICODE, Unicode, compose
 
 
-class Tagger(NamedTuple):
+@dataclass(frozen=True)
+class Tagger:
     tagset: Tagset
     lexicon: Lexicon
+    templates: Templates
     weights: Int8s  # see `Weights.values`
     margin: float  # for pruning
     lemmatizer: Lemmatizer | None  # None if the treebank had no lemmas
 
-    def tag(self, table: Table, spelling: Spelling) -> Table:
-        """Replace LEMMA, UPOS, XPOS and FEATS."""
-        codes, spelling = self.tagset.codes, self._doubt_names(spelling)
-        lattice, weights = (
-            propose(spelling, self.lexicon, codes),
-            Weights(self.weights, width_of(self.tagset), codes),
-        )
-        chosen = choose(weights, lattice, spelling.types, spans_of(table.bounds), self.margin)
-        tags = lattice.candidates[:, 0].astype(np.int64)[chosen]
-        return self.write(table, tags, self.lemmas(spelling, tags))
+    @cached_property
+    def scorer(self) -> Scorer:
+        weights = Weights(self.weights, width_of(self.tagset), self.tagset.codes)
+        return Scorer(weights, self.templates, self.margin)
+
+    def predict(self, spelling: Spelling, bounds: Ints, allowed: Allowed = ANY_TAGS) -> Morphology:
+        tags = _choose_tags(self.scorer, self.lexicon, spelling, bounds, allowed, UNICODE)
+        return self.morphology(tags, self.lemmas(spelling, tags))
 
     def lemmas(self, spelling: Spelling, tags: Ints) -> Strings:
         if self.lemmatizer is None:
             return Strings.repeat("_", len(tags))
-        kinds, firsts = distinct(mix_arrays(spelling.types, tags))
-        arguments = self.lexicon, self.tagset.codes, spelling, spelling.types[firsts], tags[firsts]
-        return self.lemmatizer.lemmatize(*arguments).take(kinds)
+        codes = self.tagset.codes
+        lemmas, kinds = lemmatize(self.lemmatizer, self.lexicon, codes, spelling, tags, UNICODE)
+        # An edit may put an accent after a letter that has a composed form with it.
+        if (composed := compose(lines := str(lemmas.data.data, "utf-8"))) is not lines:
+            lemmas = Strings.from_lines(composed)
+        return lemmas.take(kinds)
 
-    def write(self, table: Table, tags: Ints, lemma: Strings) -> Table:
-        upos, xpos, feats = self.tagset.upos, self.tagset.xpos, self.tagset.feats
-        return table._replace(
-            lemma=lemma, upos=upos.take(tags), xpos=xpos.take(tags), feats=feats.take(tags)
+    def morphology(self, tags: Ints, lemma: Strings) -> Morphology:
+        tagset = self.tagset
+        return Morphology(
+            lemma, tagset.upos.take(tags), tagset.xpos.take(tags), tagset.feats.take(tags)
         )
 
-    def _doubt_names(self, spelling: Spelling) -> Spelling:
-        """Capitals hide whether a word is a name, and one capitalized sighting does not settle it.
-
-        So such words are read as if in lower case, where their context decides.
-        """
-        words = (spelling.keys[:, CASING] == CAPITALS).nonzero()[0]
-        if not len(words):
-            return spelling
-        rows = Index(self.lexicon.words.slots).rows(spelling.keys[words, LOWER])
-        entries, words = self.lexicon.words.entries[rows[rows >= 0]], words[rows >= 0]
-        is_once = (entries[:, COUNT] == 1) & (entries[:, REMAINING] == 1)
-        words = words[
-            is_once & (self.lexicon.analyses[entries[:, VALUE], FORM_CASING] == CAPITALIZED)
-        ]
-        if not len(words):
-            return spelling
-        keys = spelling.keys.copy()
-        keys[words, CASING] = SMALL
-        return spelling._replace(keys=keys)
-
-    def knows(self, forms: Strings) -> Bools:
-        """Which forms were in the training data, in any case."""
-        spelling = spell(forms)
-        return Index(self.lexicon.words.slots).rows(spelling.keys[spelling.types, LOWER]) >= 0
+    def knows(self, spelling: Spelling) -> Bools:
+        """Which words were in the training data, in any case."""
+        return self.lexicon.words.seen.firsts.rows(spelling.keys[spelling.types, LOWER]) >= 0
 
     def check(self) -> None:
         self.tagset.check()
+        self.templates.check()
         self.lexicon.check(len(self.tagset.codes))
         width = width_of(self.tagset)
         require(self.margin >= 0 and self.weights.ndim == 2 and len(self.weights) == 1)
@@ -84,4 +71,25 @@ class Tagger(NamedTuple):
 
 
 def width_of(tagset: Tagset) -> int:
-    return -(-len(tagset.part_names) // WIDTH_STEP) * WIDTH_STEP
+    return -(-len(tagset.part_names) // PARTS_STEP) * PARTS_STEP
+
+
+@entry
+def _choose_tags(
+    work: Workspace,
+    scorer: Scorer,
+    lexicon: Lexicon,
+    spelling: Spelling,
+    bounds: Ints,
+    allowed: Allowed,
+    unicode: Unicode,
+) -> Ints:
+    tags, sentences = (
+        empty(work, len(spelling.types), np.int64),
+        empty(work, (len(bounds) - 1, 2), np.int64),
+    )
+    for sentence in range(len(sentences)):
+        sentences[sentence, 0], sentences[sentence, 1] = bounds[sentence], bounds[sentence + 1]
+    lattice = propose(work, lexicon, scorer.weights.codes, spelling, allowed, unicode)
+    decode(work, scorer, lattice, spelling.types, sentences, tags)
+    return copied(tags)

@@ -2,21 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from udlite.errors import require
-from udlite.kernels.arrays import Array, Codes
+from udlite.grammar.upos import UNIVERSAL
+from udlite.kernels.arrays import Array, record, require_within
 from udlite.text.strings import Strings
 
 Tag = tuple[str, str, str]
 
-UNIVERSAL = "X ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB".split()
 N_UPOS = 32  # other UPOS values take the numbers after the universal ones, in turn
-
-# The columns of `Tagset.codes`. GROUP numbers a UPOS with its Case.
-UPOS, GROUP, N_PARTS, PARTS = range(4)
+MOST_PARTS, MOST_OF_TAG = 128, 26
+# `group` numbers a UPOS with its Case.
+TAG = record(group="i4", upos="i1", n_parts="i1", parts=("u1", MOST_OF_TAG))
 
 
 class Tagset(NamedTuple):
@@ -24,33 +24,31 @@ class Tagset(NamedTuple):
     xpos: Strings
     feats: Strings
     part_names: list[str]
-    codes: Codes  # (tags, PARTS + the most parts)
+    codes: Annotated[Array, TAG]
 
     @staticmethod
     def of(tags: Sequence[Tag], part_names: list[str]) -> "Tagset":
         places = {name: place for place, name in enumerate(part_names)}
         uposes = {name: code for code, name in enumerate(UNIVERSAL)}
         groups: dict[tuple[str, ...], int] = {}
-        rows = []
-        for tag in tags:
+        codes = np.zeros(len(tags), TAG)
+        for row, tag in enumerate(tags):
             spare = len(UNIVERSAL) + len(uposes) % (N_UPOS - len(UNIVERSAL))
+            upos = uposes.setdefault(tag[0], spare)
             group = tag[0], *(item for item in tag[2].split("|") if item.startswith("Case="))
-            parts = [places[name] for name in _parts(tag) if name in places]
-            codes = uposes.setdefault(tag[0], spare), groups.setdefault(group, len(groups))
-            rows.append([*codes, len(parts), *parts])
-        width = max(map(len, rows))
-        table = np.array([row + [0] * (width - len(row)) for row in rows], np.int32)
-        upos, xpos, feats = (Strings.of(column) for column in zip(*tags, strict=True))
-        return Tagset(upos, xpos, feats, part_names, table)
+            parts = [places[name] for name in _parts(tag) if name in places][:MOST_OF_TAG]
+            padded = parts + [0] * (MOST_OF_TAG - len(parts))
+            codes[row] = groups.setdefault(group, len(groups)), upos, len(parts), padded
+        upos_cells, xpos_cells, feats_cells = map(Strings.of, zip(*tags, strict=True))
+        return Tagset(upos_cells, xpos_cells, feats_cells, part_names, codes)
 
     def tags(self) -> list[Tag]:
         return list(zip(self.upos.tolist(), self.xpos.tolist(), self.feats.tolist(), strict=True))
 
     def check(self) -> None:
         codes = self.codes
-        require(codes.ndim == 2 and len(codes) and codes.shape[1] >= PARTS and codes.min() >= 0)
-        require(codes[:, UPOS].max() < N_UPOS and codes[:, N_PARTS].max() <= codes.shape[1] - PARTS)
-        require(codes[:, PARTS:].max(initial=0) < len(self.part_names))
+        require(len(codes) and codes["parts"].max() < len(self.part_names) <= MOST_PARTS)
+        require_within(codes, upos=N_UPOS, n_parts=MOST_OF_TAG + 1, group=1 << 15)
         for column in self.upos, self.xpos, self.feats:
             column.check(len(codes))
 

@@ -1,67 +1,46 @@
-"""The tagger's features, as data. A template pairs two traits, each of some nearby word."""
+"""The tagger's features, as data that goes into each model's file."""
+
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from udlite.tagger.candidates import (
-    FREQUENCY,
-    LEMMA,
-    LEMMA_EDIT,
-    LEMMA_TAG,
-    POSSIBLE_UPOS,
-    TOP_GROUP,
-    TOP_TAG,
-    TOP_UPOS,
-)
-from udlite.tagger.tagset import UNIVERSAL
-from udlite.text.spelling import CASING, CLASS, EXACT, LOWER, N_CLASSES, PREFIX, SHAPE, SUFFIX
+from udlite.errors import require
+from udlite.kernels.arrays import Array, record, require_within
+from udlite.tagger.candidates import N_CLUES, N_TRAITS
 
-# Nearby words. A landmark is the nearest word whose likeliest UPOS is one of some set.
+# Nearby words. After these come the landmarks.
 BEFORE_2, BEFORE, HERE, AFTER, AFTER_2 = range(N_NEIGHBOURS := 5)
-VERB_BEFORE, NOUN_BEFORE, ADPOSITION_BEFORE, VERB_AFTER, NOUN_AFTER = range(5, N_PLACES := 10)
-LANDMARKS = np.array(
-    [
-        sum(1 << UNIVERSAL.index(upos) + 1 for upos in names.split())
-        for names in ("VERB AUX", "NOUN PROPN PRON", "ADP", "VERB AUX", "NOUN PROPN")
-    ]
-)
+MOST_TEMPLATES = 1000
+
+# A feature pairs two traits, each of some nearby word, and has a weight for each part of a tag.
+TEMPLATE = record(place="u2", trait="u2", other_place="u2", other_trait="u2")
+# A landmark is the nearest word on one side whose likeliest UPOS has its bit in `uposes`.
+LANDMARK = record(uposes="i8", is_ahead="?")
+# A single has one weight for the whole candidate. It pairs a clue, or the TAG itself, with a trait
+# of the word, or the tag's UPOS, or NOTHING.
+SINGLE = record(clue="i2", trait="i2")
+TAG = -1
+UPOS, NOTHING = -1, -2
 
 
-def _table(*templates: tuple[int, ...]) -> np.ndarray:
-    return np.array([(template * 2)[:4] for template in templates])
+class Templates(NamedTuple):
+    own: Annotated[Array, TEMPLATE]  # these depend on the word alone
+    context: Annotated[Array, TEMPLATE]
+    landmarks: Annotated[Array, LANDMARK]
+    singles: Annotated[Array, SINGLE]
 
+    @staticmethod
+    def of(*tables: list[tuple[int, ...]]) -> "Templates":
+        """A template of one trait may be given as its place and that trait."""
+        own, context = (np.array([(row * 2)[:4] for row in rows], TEMPLATE) for rows in tables[:2])
+        return Templates(own, context, np.array(tables[2], LANDMARK), np.array(tables[3], SINGLE))
 
-# These depend on the word alone, and are summed once per distinct word.
-OWN = _table(
-    *(
-        (HERE, trait)
-        for trait in (EXACT, LOWER, SHAPE, POSSIBLE_UPOS, LEMMA, LEMMA_TAG, LEMMA_EDIT)
-    ),
-    *((HERE, SUFFIX + n) for n in range(7)),
-    *((HERE, PREFIX + n) for n in range(6)),
-    *((HERE, CLASS + n) for n in range(N_CLASSES)),
-    (HERE, CASING, HERE, FREQUENCY),
-    (HERE, CASING, HERE, SUFFIX + 1),
-    (HERE, TOP_TAG),
-)
-
-CONTEXT = _table(
-    *((place, LOWER) for place in (BEFORE_2, BEFORE, AFTER, AFTER_2)),
-    *((place, POSSIBLE_UPOS) for place in (BEFORE, AFTER, AFTER_2)),
-    *((place, SUFFIX + 1) for place in (BEFORE, AFTER)),
-    *(
-        (place, TOP_TAG)
-        for place in (BEFORE, AFTER, VERB_BEFORE, VERB_AFTER, NOUN_BEFORE, NOUN_AFTER)
-    ),
-    *((place, CLASS + 1) for place in (BEFORE, AFTER)),
-    (ADPOSITION_BEFORE, LOWER),
-    (VERB_BEFORE, LOWER),
-    (BEFORE, LOWER, HERE, LOWER),
-    (HERE, LOWER, AFTER, LOWER),
-    (BEFORE, TOP_UPOS, HERE, LOWER),
-    (HERE, LOWER, AFTER, TOP_GROUP),
-    (BEFORE, SHAPE, HERE, CASING),
-    (HERE, CASING, AFTER, SHAPE),
-    (BEFORE, TOP_UPOS, AFTER, TOP_UPOS),
-    (AFTER, TOP_UPOS, AFTER_2, TOP_UPOS),
-    (HERE, POSSIBLE_UPOS, AFTER, POSSIBLE_UPOS),
-)
+    def check(self) -> None:
+        require(sum(map(len, self)) <= MOST_TEMPLATES)
+        require((self.own["place"] == HERE).all() and (self.own["other_place"] == HERE).all())
+        n_places = N_NEIGHBOURS + len(self.landmarks)
+        for table in self.own, self.context:
+            require_within(table, place=n_places, other_place=n_places)
+            require_within(table, trait=N_TRAITS, other_trait=N_TRAITS)
+        require(((self.singles["clue"] >= TAG) & (self.singles["clue"] < N_CLUES)).all())
+        require(((self.singles["trait"] >= NOTHING) & (self.singles["trait"] < N_TRAITS)).all())

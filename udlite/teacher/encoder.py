@@ -43,6 +43,10 @@ class Encoder:
         # RoBERTa's positions start at 2, and two more go to the marks at either end.
         self._room = config.max_position_embeddings - 4
 
+    def require_width(self, width: int) -> None:
+        if width != self.width:
+            raise ModelError(f"{self.name} is not the encoder that this model was trained with")
+
     def encode(self, sentences: Sequence[Sequence[str]]) -> list[Array]:
         """(words, width) float16 for each sentence."""
         windows = [
@@ -154,4 +158,4 @@ def _load(name: str) -> tuple[Any, Any]:
             "a folder that holds its config.json, tokenizer.json and model.safetensors"
         ) from error
     model.pooler = None
-    return tokenizer, speed_up(model.eval())
+    return tokenizer, speed_up(model.eval(), tokenizer)

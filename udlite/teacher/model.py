@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from udlite.errors import require
+from udlite.grammar.rules import Grammar
 from udlite.kernels.arrays import Floats, Int8s
 
 
@@ -27,7 +28,11 @@ class Labels(NamedTuple):
 
     treebank: str  # whose conventions the output follows
     tags: list[str]
-    relations: list[str]
+    grammar: Grammar
+
+    @property
+    def relations(self) -> list[str]:
+        return self.grammar.relations[:-1]
 
 
 class Names(NamedTuple):
@@ -61,12 +66,15 @@ class Teacher(NamedTuple):
     languages: dict[str, Labels]
     weights: dict[str, Matrix]
 
+    def of_language(self, language: str) -> "Teacher":
+        return self._replace(languages={language: self.languages[language]})
+
     def check(self) -> None:
         require(self.languages and min(self.sizes) > 0)
         for language, labels in self.languages.items():
             require({language, labels.treebank} <= set(self.names.sources))
             require(labels.tags and all(len(tag.split()) == 2 for tag in labels.tags))
-            require(labels.relations and all(len(name.split()) == 1 for name in labels.relations))
+            labels.grammar.check()
             require({p for tag in labels.tags for p in tag_parts(tag)} <= {*self.names.tag_parts})
             used = {part for name in labels.relations for part in relation_parts(name)}
             require(used <= set(self.names.relation_parts))

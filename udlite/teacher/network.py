@@ -1,6 +1,7 @@
 """A BiLSTM over the encoder's vectors, with biaffine arcs (Dozat and Manning, 2017)."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn.functional import dropout, leaky_relu
 from torch.nn.utils.rnn import pad_sequence
 
+from udlite.document.table import Table
 from udlite.errors import ModelError
 from udlite.kernels.arrays import Array, Ints
 from udlite.teacher.devices import DEVICE, mixed_precision
@@ -154,6 +156,11 @@ class BiLSTM(nn.Module):
         sentences = torch.arange(len(x), device=DEVICE)[:, None]
         backwards = self.back(x[sentences, mirrored])[0][sentences, mirrored]
         return torch.cat((self.ahead(x)[0], backwards), 2)
+
+
+def sentences_of(table: Table) -> list[list[str]]:
+    forms = table.form.tolist()
+    return [forms[start:end] for start, end in pairwise(table.bounds.tolist())]
 
 
 def tensor(array: Array) -> Tensor:

@@ -15,7 +15,7 @@ def best_tree(scores: Array) -> Ints:
     np.fill_diagonal(graph, -np.inf)
 
     # A cycle is contracted in place, into its first node. `ends` has the words behind each arc.
-    ends = np.indices(graph.shape)
+    ends = np.indices(graph.shape, np.int16)
     node_of, nodes = np.arange(n_words + 1), np.arange(n_words + 1)
     heads = graph.argmax(1)
     contractions = []
@@ -37,7 +37,7 @@ def best_tree(scores: Array) -> Ints:
         entrance = arcs[:, cycle[0]].copy()
         arcs[:, cycle] = inner
         arcs[:, node_of[entrance[0]]] = entrance
-    return arcs[1, 1:]
+    return arcs[1, 1:].astype(np.int64)
 
 
 def _find_cycle(heads: list[int], nodes: list[int]) -> list[int]:

@@ -1,7 +1,6 @@
 """Train a teacher on treebanks of one language or many, from nothing or from another teacher."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,11 +11,12 @@ from torch.nn.functional import cross_entropy
 
 from udlite.document.table import Table
 from udlite.files import replacing
+from udlite.grammar.rules import Grammar
 from udlite.kernels.arrays import Ints
 from udlite.teacher.devices import DEVICE
 from udlite.teacher.encoder import similar_sizes
 from udlite.teacher.model import Labels, Names, Sizes, Teacher, relation_parts, tag_parts
-from udlite.teacher.network import Inputs, Network, pad, tensor
+from udlite.teacher.network import Inputs, Network, pad, sentences_of, tensor
 from udlite.teacher.vectors import VectorStore
 
 NO_TARGET = -1
@@ -63,7 +63,7 @@ def train_teacher(
 ) -> Teacher:
     """`vectors` holds every sentence. Training goes on from `checkpoint`, if there is one."""
     torch.manual_seed(seed)
-    languages = _labels(sources, base)
+    languages = labels_of(sources, base)
     sizes = base.sizes if base else Sizes(vectors.encoder.width)
     network = Network(sizes, _names(sources, languages, base), course.dropout).to(DEVICE)
     examples = [e for source in sources for e in _examples(source, languages, network)]
@@ -105,11 +105,6 @@ def train_teacher(
     return Teacher(vectors.encoder.name, sizes, network.names, languages, network.export())
 
 
-def sentences_of(table: Table) -> list[list[str]]:
-    forms = table.form.tolist()
-    return [forms[start:end] for start, end in pairwise(table.bounds.tolist())]
-
-
 def _loss(
     network: Network,
     batch: list[Example],
@@ -145,17 +140,17 @@ def _extended(known: Iterable[str], new: Iterable[str]) -> list[str]:
     return list(dict.fromkeys([*known, *sorted(set(new))]))
 
 
-def _labels(sources: Sequence[Source], base: Teacher | None) -> dict[str, Labels]:
-    languages: dict[str, Labels] = {}
-    for language, name, table in sources:
-        if language not in languages:
-            known = base.languages.get(language) if base else None
-            languages[language] = (known or Labels(name, ["X _"], ["dep"]))._replace(treebank=name)
-        labels = languages[language]
-        languages[language] = labels._replace(
-            tags=_extended(labels.tags, (tag for tag in _tags(table) if tag[:2] != "_ ")),
-            relations=_extended(labels.relations, set(table.deprel.tolist()) - {"_", "root"}),
-        )
+def labels_of(sources: Sequence[Source], base: Teacher | None) -> dict[str, Labels]:
+    """Each language keeps the labels that the base knows for it."""
+    languages = {}
+    for language in dict.fromkeys(source.language for source in sources):
+        own = [source for source in sources if source.language == language]
+        known = base.languages.get(language) if base else None
+        tags, relations = (known.tags, known.relations) if known else (["X _"], ["dep"])
+        for source in own:
+            tags = _extended(tags, (tag for tag in _tags(source.table) if tag[:2] != "_ "))
+            relations = _extended(relations, set(source.table.deprel.tolist()) - {"_", "root"})
+        languages[language] = Labels(own[0].name, tags, Grammar.of(relations, own[0].table))
     return languages
 
 

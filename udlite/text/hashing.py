@@ -8,14 +8,14 @@ from numba.core import types
 from numba.extending import intrinsic
 
 from udlite.errors import require
-from udlite.kernels.arrays import Array, Bytes, Ints
+from udlite.kernels.arrays import Array, Bytes, Ints, as_int
 from udlite.kernels.jit import address, helper, kernel
+from udlite.kernels.workspace import Workspace, copied, empty, entry, zeros
 from udlite.text.strings import Strings
 
 ABSENT = 0  # the key of a feature that does not apply
 ROW_BITS = 24
 ROW_MASK = (1 << ROW_BITS) - 1
-
 
 # Model files depend on these. Signed overflow is undefined in kernels, so they are unsigned.
 _FIRST, _SECOND, _HALF = map(np.uint64, (0x2545F4914F6CDD1D, 0x5851F42D4C957F2D, 32))
@@ -24,62 +24,101 @@ _FIRST, _SECOND, _HALF = map(np.uint64, (0x2545F4914F6CDD1D, 0x5851F42D4C957F2D,
 @helper
 def mix(key: Any, value: Any) -> Any:
     """Fold a value into a key."""
-    mixed = (np.uint64(key) * _FIRST ^ np.uint64(value)) * _SECOND
-    return np.int64(mixed ^ mixed >> _HALF)
+    mixed = (np.uint64(as_int(key)) * _FIRST ^ np.uint64(as_int(value))) * _SECOND
+    return as_int(mixed ^ mixed >> _HALF)
 
 
-def mix_arrays(keys: Ints, values: Ints | int) -> Ints:
+def mix_arrays(keys: Array | int, values: Array | int) -> Ints:
     """`mix` outside kernels."""
-    return mix.py_func(keys, np.asarray(values))  # type: ignore[attr-defined]
+    return mix.py_func(np.atleast_1d(keys), np.atleast_1d(values))  # type: ignore[attr-defined]
 
 
 class Index(NamedTuple):
-    """Maps keys to rows. A slot is 0, or a key's upper bits above its row plus one."""
+    """Maps keys to rows, by their upper 40 bits. A slot is 0, or those above the row plus one."""
 
     slots: Ints
 
     @staticmethod
-    def of(keys: Ints, rows: Ints | None = None) -> "Index":
+    def of(keys: Ints, rows: Array | None = None) -> "Index":
         """Index distinct keys, by default to their positions."""
-        slots = np.zeros(1 << (len(keys) * 3 // 2 + 1).bit_length(), np.int64)
-        _insert(keys, np.arange(len(keys)) if rows is None else rows, slots)
+        slots = np.zeros(1 << (len(keys) * 2).bit_length(), np.int64)
+        _insert(keys, np.arange(len(keys)) if rows is None else rows.astype(np.int64), slots)
         return Index(slots)
 
     def rows(self, keys: Ints) -> Ints:
         """Each key's row, or -1."""
         rows = np.empty(keys.size, np.int64)
-        _find_all(self.slots, keys.ravel(), rows)
+        _find_all(self, keys.ravel(), rows)
         return rows.reshape(keys.shape)
 
+    def items(self) -> tuple[Ints, Ints]:
+        """The keys in order, and their rows."""
+        slots = np.sort(self.slots[self.slots != 0])
+        return slots & ~ROW_MASK, (slots & ROW_MASK) - 1
+
     def check(self, n_rows: int) -> None:
-        require(self.slots.ndim == 1 and len(self.slots).bit_count() == 1)
-        require(not self.slots.all() and (self.slots & ROW_MASK).max() <= n_rows)
+        require((self.slots & ROW_MASK).max() <= n_rows)
+
+
+NO_KEYS = Index(np.zeros(1, np.int64))
 
 
 @helper
-def find(slots: Ints, key: int) -> int:
-    at = key >> ROW_BITS
+def find(index: Index, key: int) -> int:
+    at, slots = key >> 32, index.slots
     while key != ABSENT:
-        slot = slots[at & (len(slots) - 1)]
+        slot = slots[np.uint64(at & (len(slots) - 1))]
         if slot == 0 or (slot ^ key) >> ROW_BITS == 0:
             return (slot & ROW_MASK) - 1
         at += 1
     return -1
 
 
+def key_counts(keys: Ints, counts: Array | int = 1) -> tuple[Ints, Array]:
+    """The keys that an `Index` tells apart, and the sum of each one's counts."""
+    keys, counts = np.broadcast_arrays(keys & ~ROW_MASK, counts)
+    numbers, firsts = distinct(keys.flatten())
+    return keys.ravel()[firsts], np.bincount(numbers, counts.ravel())
+
+
 def hash_strings(*columns: Strings) -> Ints:
     """One key per row of the columns."""
     keys = np.zeros(columns[0].size, np.int64)
     for column in columns:
-        _hash_strings(column.data, column.spans, keys)
+        mix_strings(keys, column)
     return keys
 
 
-def distinct(keys: Ints) -> tuple[Ints, Ints]:
-    """Number the distinct keys as they come. Returns each key's number, and each number's first."""
-    numbers, firsts = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
-    slots = np.zeros(2 << len(keys).bit_length(), np.int32)
-    return numbers, firsts[: _number_keys(keys, slots, numbers, firsts)]
+class Numbering(NamedTuple):
+    """Distinct keys, numbered as they come."""
+
+    numbers: Ints  # of each key
+    firsts: Ints  # where each number is first met
+
+
+@entry
+def distinct(work: Workspace, keys: Ints) -> Numbering:
+    return copied(number_keys(work, keys))
+
+
+@kernel
+def number_keys(work: Workspace, keys: Ints) -> Numbering:
+    numbers, firsts = empty(work, len(keys), np.int64), empty(work, len(keys), np.int64)
+    size, count, used = 2, 0, work.used[0]
+    while size < 2 * len(keys):
+        size *= 2
+    slots = zeros(work, size, np.int32)
+    for row in range(len(keys)):
+        at = keys[row] >> ROW_BITS & (size - 1)
+        while slots[at] and keys[firsts[slots[at] - 1]] != keys[row]:
+            at = (at + 1) & (size - 1)
+        if not slots[at]:
+            firsts[count] = row
+            count += 1
+            slots[at] = count
+        numbers[row] = slots[at] - 1
+    work.used[0] = used
+    return Numbering(numbers, firsts[:count])
 
 
 @intrinsic
@@ -89,51 +128,41 @@ def _eight_bytes(_: Any, data: Any, at: Any) -> Any:
         pointer = address(context, builder, data, args[0], [args[1]], word(8))
         return builder.load(builder.bitcast(pointer, word.as_pointer()), align=1)
 
-    return types.int64(data, types.int64), generate
+    return types.uint64(data, types.int64), generate
+
+
+@helper
+def mix_bytes(key: int, data: Bytes, at: int, end: int) -> int:
+    key, tail = mix(key, end - at + 1), 0
+    while end - at >= 8:
+        key = mix(key, as_int(_eight_bytes(data, at)))
+        at += 8
+    if at + 8 <= len(data):
+        tail = as_int(_eight_bytes(data, at)) & (1 << 8 * (end - at)) - 1
+    else:
+        while end > at:  # at most seven bytes
+            end -= 1
+            tail = tail << 8 | data[end]
+    return mix(key, tail)
 
 
 @kernel
-def _hash_strings(data: Bytes, spans: Ints, keys: Ints) -> None:
+def mix_strings(keys: Ints, column: Strings) -> None:
+    data, spans = column
     for row in range(len(spans)):
-        at, end = spans[row, 0], spans[row, 1]
-        key, tail = mix(keys[row], end - at + 1), 0
-        while end - at >= 8:
-            key = mix(key, _eight_bytes(data, at))
-            at += 8
-        if at + 8 <= len(data):
-            tail = _eight_bytes(data, at) & ~(-1 << 8 * (end - at))
-        else:
-            while end > at:
-                end -= 1
-                tail = tail << 8 | data[end]
-        keys[row] = mix(key, tail)
-
-
-@kernel
-def _number_keys(keys: Ints, slots: Array, numbers: Ints, firsts: Ints) -> int:
-    count = 0
-    for row in range(len(keys)):
-        at = keys[row] >> ROW_BITS & (len(slots) - 1)
-        while slots[at] and keys[firsts[slots[at] - 1]] != keys[row]:
-            at = (at + 1) & (len(slots) - 1)
-        if not slots[at]:
-            firsts[count] = row
-            count += 1
-            slots[at] = count
-        numbers[row] = slots[at] - 1
-    return count
+        keys[row] = mix_bytes(keys[row], data, spans[row, 0], spans[row, 1])
 
 
 @kernel
 def _insert(keys: Ints, rows: Ints, slots: Ints) -> None:
     for item in range(len(keys)):
-        at = keys[item] >> ROW_BITS
+        at = keys[item] >> 32
         while slots[at & (len(slots) - 1)]:
             at += 1
         slots[at & (len(slots) - 1)] = keys[item] & ~ROW_MASK | rows[item] + 1
 
 
 @kernel
-def _find_all(slots: Ints, keys: Ints, rows: Ints) -> None:
+def _find_all(index: Index, keys: Ints, rows: Ints) -> None:
     for item in range(len(keys)):
-        rows[item] = find(slots, keys[item])
+        rows[item] = find(index, keys[item])

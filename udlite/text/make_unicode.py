@@ -29,6 +29,17 @@ GLUE = {  # a superset of the rules for grapheme clusters in Unicode's UAX #29
     kinds.JOINS_NEXT: r"[\p{GCB=Prepend}\p{GCB=L}\p{GCB=ZWJ}\p{InCB=Linker}]",
     kinds.PAIRS: r"\p{GCB=RI}",
 }
+ROLES = {  # the first match decides
+    kinds.STRAIGHT_QUOTE: r"[\"'＂＇]",
+    kinds.LEFT_QUOTE: r"[\p{Pi}&&\p{Quotation_Mark}]",
+    kinds.RIGHT_QUOTE: r"[[\p{Pf}&&\p{Quotation_Mark}]\u02bc′″]",
+    kinds.OPENER: r"[\p{Ps}¿¡]",
+    kinds.CLOSER: r"\p{Pe}",
+    kinds.STOP: r"[\p{Sentence_Terminal}…]",
+    kinds.PAUSE: r"\p{Terminal_Punctuation}",
+    kinds.EMPHASIS: r"[*_]",
+    kinds.PICTURE: r"[\p{Extended_Pictographic}\p{GCB=RI}]",
+}
 # Scripts that may be written without spaces. All others count as script 0.
 SCRIPTS = ("Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan")
 
@@ -39,29 +50,29 @@ def main() -> None:
     def matching(pattern: str) -> list[int]:
         return [match.start() for match in regex.finditer(pattern, everything, regex.V1)]
 
-    table = np.zeros((len(everything), kinds.COLUMNS), np.int32)
-    table[:, kinds.KIND], table[:, kinds.REPEAT] = kinds.SYMBOL, 1
-    for kind, pattern in reversed(KINDS.items()):
-        table[matching(pattern), kinds.KIND] = kind
+    table = np.zeros(len(everything), kinds.CHARACTER)
+    table["kind"], table["repeat"] = kinds.SYMBOL, 1
+    for field, patterns in ("kind", KINDS), ("role", ROLES):
+        for value, pattern in reversed(patterns.items()):
+            table[field][matching(pattern)] = value
     for flag, pattern in GLUE.items():
-        table[matching(pattern), kinds.GLUE] |= flag
+        table["glue"][matching(pattern)] |= flag
     for number, script in enumerate(SCRIPTS, 1):
-        table[matching(rf"[\p{{{script}}}&&\p{{L}}]"), kinds.SCRIPT] = number
-    table[matching(r"[\u30fc]"), kinds.SCRIPT] = SCRIPTS.index("Katakana") + 1  # the length mark
+        table["script"][matching(rf"[\p{{{script}}}&&\p{{L}}]")] = number
+    table["script"][matching(r"[\u30fc]")] = SCRIPTS.index("Katakana") + 1  # the length mark
     for code, character in enumerate(everything):
-        table[code, kinds.TO_LOWER] = ord(character.lower()[0]) - code
-        table[code, kinds.TO_TITLE] = (
-            ord(title) - code if len(title := character.title()) == 1 else 0
-        )
-        table[code, kinds.DECOMPOSED] = len(unicodedata.normalize("NFD", character))
-    blank = (table[:, kinds.KIND] <= kinds.SPACE).nonzero()[0]
-    table[blank, kinds.TO_FOLDED] = ord(" ") - blank
+        title = character.title()
+        table["to_lower"][code] = ord(character.lower()[0]) - code
+        table["to_title"][code] = ord(title) - code if len(title) == 1 else 0
+        table["decomposed"][code] = len(unicodedata.normalize("NFD", character))
+    blank = (table["kind"] <= kinds.SPACE).nonzero()[0]
+    table["to_folded"][blank] = ord(" ") - blank
     for plain, characters in FOLDS.items():
         for code in map(ord, characters):
-            table[code, [kinds.TO_FOLDED, kinds.REPEAT]] = ord(plain[0]) - code, len(plain)
-    properties, rows = np.unique(table, axis=0, return_inverse=True)
+            table["to_folded"][code], table["repeat"][code] = ord(plain[0]) - code, len(plain)
+    distinct, rows = np.unique(table, return_inverse=True)
     path = Path(__file__).with_name("unicode.npz")
-    np.savez_compressed(path, rows=rows.astype(np.uint16), properties=properties)
+    np.savez_compressed(path, rows=rows.astype(np.uint16), characters=distinct)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +11,10 @@ from numba.extending import intrinsic
 
 from udlite.errors import InputError, require
 from udlite.kernels.arrays import Array, Bytes, Ints, bounds_of, spans_of
-from udlite.kernels.jit import address, kernel
+from udlite.kernels.jit import address, helper, kernel
+from udlite.kernels.workspace import Workspace, copied, empty, entry
 
-NEWLINE = ord("\n")
-UNDERSCORE = ord("_")
+NEWLINE, UNDERSCORE, ZERO = b"\n_0"
 
 
 class Strings(NamedTuple):
@@ -25,8 +26,8 @@ class Strings(NamedTuple):
     @staticmethod
     def of(items: Iterable[str]) -> "Strings":
         encoded = [encode(item) for item in items]
-        lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
-        return Strings.from_bounds(as_array(b"".join(encoded)), bounds_of(lengths))
+        bounds = np.array([0, *accumulate(map(len, encoded))])
+        return Strings.from_bounds(as_array(b"".join(encoded)), bounds)
 
     @staticmethod
     def from_bounds(data: Bytes, bounds: Ints) -> "Strings":
@@ -49,12 +50,7 @@ class Strings(NamedTuple):
     @staticmethod
     def numbers(values: Ints) -> "Strings":
         """Decimal numerals; a negative value gives `_`."""
-        width = len(str(np.maximum.reduce(values, initial=0)))
-        numerals = Strings(
-            np.empty(len(values) * width, np.uint8), np.empty((len(values), 2), np.int64)
-        )
-        _write_numbers(np.ascontiguousarray(values), width, numerals.data, numerals.spans)
-        return numerals
+        return _numerals(np.ascontiguousarray(values, np.int64))
 
     @property
     def size(self) -> int:
@@ -74,19 +70,22 @@ class Strings(NamedTuple):
 
     def is_blank(self) -> Array:
         """Which strings are `_`, CoNLL-U's mark for no value."""
-        single = self.lengths == 1
-        single[single] = self.data[self.spans[single, 0]] == UNDERSCORE
-        return single
+        firsts = self.data.take(self.spans[:, 0], mode="clip") if len(self.data) else 0
+        return (self.lengths == 1) & (firsts == UNDERSCORE)
 
     def lines(self) -> str:
         """The strings, each followed by a newline."""
-        return str(paste(self, "\n").data.data, "utf-8")
+        return str(_lines(self).data, "utf-8")
 
     def tolist(self) -> list[str]:
         items = self.lines().split("\n")[:-1]
         if len(items) == self.size:
             return items
         return [self.item(index) for index in range(self.size)]  # some hold newlines
+
+    def after(self, starts: "Strings") -> "Strings":
+        """Like `paste(starts, self)`, in one step."""
+        return _join_rows(starts, self)
 
     def replace(self, indices: Array, others: "Strings") -> "Strings":
         """A copy with `others` at `indices`."""
@@ -191,15 +190,51 @@ def _append(data: Bytes, spans: Ints, suffix: Bytes, target: Bytes, rows: Ints) 
         rows[row, 1] = at + len(suffix)
 
 
-@kernel
-def _write_numbers(values: Ints, width: int, data: Bytes, spans: Ints) -> None:
+@helper
+def write_number(value: int, data: Bytes, at: int) -> int:
+    """Write a numeral, or `_` for a negative value, and return where it ends."""
+    end, rest = at + 1, value
+    while rest > 9:
+        end, rest = end + 1, rest // 10
+    for place in range(end - 1, at - 1, -1):
+        data[place] = UNDERSCORE if value < 0 else ZERO + value % 10
+        value //= 10
+    return end
+
+
+@entry
+def _numerals(work: Workspace, values: Ints) -> Strings:
+    data, spans = empty(work, 19 * len(values), np.uint8), empty(work, (len(values), 2), np.int64)
+    at = 0
     for row in range(len(values)):
-        value = values[row]
-        at = spans[row, 1] = (row + 1) * width
-        while True:
-            at -= 1
-            data[at] = UNDERSCORE if value < 0 else 48 + value % 10
-            value //= 10
-            if value <= 0:
-                break
         spans[row, 0] = at
+        at = spans[row, 1] = write_number(values[row], data, at)
+    return copied(Strings(data[:at], spans))
+
+
+@entry
+def _lines(work: Workspace, column: Strings) -> Bytes:
+    (data, spans), size, at = column, 0, 0
+    for row in range(len(spans)):
+        size += spans[row, 1] - spans[row, 0] + 1
+    lines = empty(work, size, np.uint8)
+    for row in range(len(spans)):
+        at = copy_bytes(data, spans[row, 0], spans[row, 1], lines, at) + 1
+        lines[at - 1] = NEWLINE
+    return copied(lines)
+
+
+@entry
+def _join_rows(work: Workspace, left: Strings, right: Strings) -> Strings:
+    columns, size, at = (left, right), 0, 0
+    for column in columns:
+        for row in range(len(column.spans)):
+            size += column.spans[row, 1] - column.spans[row, 0]
+    data, spans = empty(work, size, np.uint8), empty(work, (len(left.spans), 2), np.int64)
+    for row in range(len(spans)):
+        spans[row, 0] = at
+        for column in columns:
+            at = spans[row, 1] = copy_bytes(
+                column.data, column.spans[row, 0], column.spans[row, 1], data, at
+            )
+    return copied(Strings(data, spans))

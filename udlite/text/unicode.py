@@ -4,26 +4,29 @@ import re
 import unicodedata
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from udlite.kernels.arrays import Array, Bytes, Codes, Ints, bounds_of
+from udlite.kernels.arrays import Array, Bytes, Codes, Ints, as_int, bounds_of
 from udlite.kernels.jit import helper
-from udlite.text.kinds import DECOMPOSED, INVISIBLE, KIND, SPACE
+from udlite.text.kinds import CHARACTER, INVISIBLE, SPACE
 
 _MAYBE_MARKS = re.compile(r"[^\w\x00-\xff]{64,}")
 
 
 class Unicode(NamedTuple):
-    """properties[rows[code point], column]; `kinds` names the columns."""
+    """A code point is described by characters[rows[code point]]."""
 
     rows: Array
-    properties: Codes
+    characters: Array  # of `kinds.CHARACTER`
+
+    def describe(self, text: str) -> Array:
+        return self.characters[self.rows[code_points(text)]]
 
 
 with np.load(Path(__file__).with_name("unicode.npz")) as _file:
-    UNICODE = Unicode(_file["rows"], _file["properties"])
+    UNICODE = Unicode(_file["rows"], _file["characters"].astype(CHARACTER))
 
 
 def code_points(text: str) -> Codes:
@@ -43,7 +46,7 @@ def is_space(character: str) -> bool:
 
 
 def _kind(character: str) -> int:
-    return int(UNICODE.properties[UNICODE.rows[ord(character)], KIND])
+    return int(UNICODE.characters["kind"][UNICODE.rows[ord(character)]])
 
 
 def compose(text: str) -> str:
@@ -63,20 +66,39 @@ def original_offsets(offsets: Ints, composed: str, original: str) -> Ints:
     """Move offsets from a text's NFC form to the text. Both decompose to the same string."""
 
     def decomposed_bounds(text: str) -> Ints:
-        return bounds_of(UNICODE.properties[UNICODE.rows[code_points(text)], DECOMPOSED])
+        return bounds_of(UNICODE.describe(text)["decomposed"])
 
     return decomposed_bounds(original).searchsorted(decomposed_bounds(composed)[offsets])
 
 
 @helper
+def about(unicode: Unicode, code: int) -> Any:
+    return unicode.characters[unicode.rows[np.uint32(code)]]
+
+
+@helper
+def encode_at(data: Bytes, at: int, code: int) -> int:
+    """Write a code point as UTF-8, and return where it ends."""
+    if code < 0x80:
+        data[at] = code
+        return at + 1
+    following = 1 + (code >= 0x800) + (code >= 0x10000)
+    data[at] = 0xFF80 >> following | code >> 6 * following
+    while following:
+        at, following = at + 1, following - 1
+        data[at] = 0x80 | code >> 6 * following & 0x3F
+    return at + 1
+
+
+@helper
 def decode(data: Bytes, at: int) -> tuple[int, int]:
     """The code point that starts at `at` in valid UTF-8, and where the next one starts."""
-    code = np.int64(data[at])
+    code = as_int(data[at])
     if code < 0x80:
-        return code, at + 1  # type: ignore[return-value]
+        return code, at + 1
     end = at + 2 + (code >= 0xE0) + (code >= 0xF0)
     code &= 0x7F >> (end - at)
     while at + 1 < end:
         at += 1
         code = code << 6 | data[at] & 0x3F
-    return code, end  # type: ignore[return-value]
+    return code, end

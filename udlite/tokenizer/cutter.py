@@ -9,12 +9,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from udlite.document.batch import Opens, Passage
-from udlite.errors import LimitError
 from udlite.limits import MAX_TOKEN_CHARACTERS
 from udlite.text.unicode import compose, original_offsets
-from udlite.tokenizer.assemble import INSIDE, SPLIT
 from udlite.tokenizer.model import Tokenizer
-from udlite.tokenizer.pieces import CLOSE_OFFSET, FIRST, GAP, PARAGRAPH, cut_pieces
+from udlite.tokenizer.passages import too_long
+from udlite.tokenizer.pieces import PARAGRAPH, cut_pieces
 
 WINDOW = 1 << 15  # characters
 TAIL = 4096  # of a window is searched for a sentence end
@@ -68,7 +67,8 @@ class Cutter:
                 cut, opens = self._sentence_end(text, stop), Opens.SENTENCE
             if cut:
                 yield held._replace(text=text[start:cut], closes=False)
-                opens = Opens.SENTENCE if held.lines else opens
+                if held.lines and text[cut - 1] != "\u2029":
+                    opens = Opens.SENTENCE
                 held = held._replace(opens=opens, offset=held.offset + cut - start)
                 start, self._searched = cut, 0
             elif not is_full:
@@ -76,11 +76,7 @@ class Cutter:
             elif self._searched < MAX_TOKEN_CHARACTERS:
                 self._searched += WINDOW
             else:
-                what = "line" if held.lines else "token or gap"
-                raise LimitError(
-                    f"{held.id or 'the text'}: a {what} after character {held.offset:,} "
-                    f"is longer than {MAX_TOKEN_CHARACTERS:,} characters"
-                )
+                raise too_long(held, "line" if held.lines else "token or gap")
         self._held = held._replace(text=text[start:])
 
     def _paragraph_end(self, text: str, start: int, stop: int, lines: bool) -> int:
@@ -89,7 +85,7 @@ class Cutter:
         for reach in (TAIL // 4, WINDOW + TAIL):
             first = max(stop - reach, start)
             rows = cut_pieces([text[first:stop]], self._tokenizer.cuts, lines).rows
-            if len(ends := rows[rows[:, GAP] == PARAGRAPH, CLOSE_OFFSET]):
+            if len(ends := rows["close_offset"][rows["gap"] == PARAGRAPH]):
                 return first + int(ends[-1])
         return 0
 
@@ -105,10 +101,9 @@ class Cutter:
         tail = text[stop - TAIL : stop]
         composed = compose(tail)
         pieces = cut_pieces([composed], self._tokenizer.cuts)
-        labels, starts = self._tokenizer.label(pieces).labels[:-1], pieces.rows[1:, FIRST]
-        if not len(labels):
+        ends, starts = self._tokenizer.label(pieces)["ends"][:-1], pieces.rows["first"][1:]
+        if not len(ends):
             return 0
-        strength = np.where(labels == INSIDE, 0, 2 - labels % SPLIT)
-        strength += 3 * ((starts > MARGIN) & (starts < len(composed) - MARGIN))
+        strength = ends + 3 * ((starts > MARGIN) & (starts < len(composed) - MARGIN))
         best = starts[np.lexsort((starts, strength))[-1:]]
         return stop - TAIL + int(original_offsets(best, composed, tail)[0])

@@ -6,35 +6,44 @@ grapheme clusters and addresses are safe.
 """
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from udlite.kernels.arrays import Bools, Bytes, Ints, bounds_of
-from udlite.kernels.jit import helper, kernel
+from udlite.kernels.arrays import Array, Bools, Bytes, Ints, as_int, record
+from udlite.kernels.jit import helper
+from udlite.kernels.workspace import Workspace, copied, empty, entry, zeros
 from udlite.text import kinds
 from udlite.text.strings import Strings, as_array, encode
-from udlite.text.unicode import UNICODE, Unicode, decode
+from udlite.text.unicode import UNICODE, Unicode, about, decode
 from udlite.tokenizer.addresses import find_addresses
 
-# The columns of `Pieces.rows`.
-START, END = 0, 1  # in bytes
-FIRST, LAST = 2, 3  # the same in code points, from the start of the passage
-GAP = 4  # what follows the piece
-BREAKS = 5  # line breaks before it
-CLOSE, CLOSE_OFFSET = 6, 7  # for PARAGRAPH gaps: the byte and code point where the paragraph ends
-CONTEXT = 8  # if the piece continues a run: the cut's place in `cuts`; else -1
-COLUMNS = 9
+PIECE = record(
+    start="i4",  # in bytes
+    end="i4",
+    first="i4",  # the same in code points, from the start of the passage
+    last="i4",
+    close="i4",  # for PARAGRAPH gaps: the byte and the code point where the paragraph ends
+    close_offset="i4",
+    context="i4",  # if the piece continues a run: the cut's place in `cuts`; else -1
+    gap="i1",  # what follows it
+    breaks="i1",  # line breaks before it, up to two
+    kind="i1",  # these two are of its first character
+    role="i1",
+)
 
-# The values of GAP. An address makes an EDGE with its neighbours. A passage that stops short of
-# a blank line is UNFINISHED.
+# Gaps. An address makes an EDGE with its neighbours. A passage that stops short of a blank line is
+# UNFINISHED.
 NOTHING, EDGE, SPACE, UNFINISHED, PARAGRAPH = range(5)
 
 # `cuts` tells where a run of letters or digits is cut: it has a flag for each script that may lack
 # spaces, and for other runs one per hash of the two characters on either side.
 N_SCRIPTS, N_CONTEXTS = 16, 1 << 16
 N_CUTS = N_SCRIPTS + N_CONTEXTS
-CARRIAGE_RETURN, LINE_FEED, PARAGRAPH_SEPARATOR, DOT, DASH = map(ord, "\r\n\u2029.-")
+CARRIAGE_RETURN, LINE_FEED, PARAGRAPH_SEPARATOR, BLANK, DOT, DASH = map(ord, "\r\n\u2029 .-")
+BYTE_ORDER_MARK = 0xFEFF
+DIGITS, LETTERS, NO_RUN = 0, -1, 1  # runs; other scripts count down, and a mark is a run of its own
 
 
 class Pieces(NamedTuple):
@@ -42,104 +51,117 @@ class Pieces(NamedTuple):
 
     data: Bytes
     limits: Ints  # the passages' bounds in `data`
-    rows: Ints  # (pieces, COLUMNS)
+    rows: Array  # of PIECE
     bounds: Ints
 
     @property
     def strings(self) -> Strings:
-        return Strings(self.data, self.rows[:, START : END + 1].copy())
+        return Strings(self.data, np.stack((self.rows["start"], self.rows["end"]), 1, dtype=int))
+
+
+class _Text(NamedTuple):
+    data: Bytes
+    limits: Ints
+    addresses: Ints  # (addresses, 2) in bytes
+    closing_breaks: int  # so many end a paragraph
+
+
+class _Found(NamedTuple):
+    rows: Array
+    bounds: Ints
 
 
 def cut_pieces(texts: Sequence[str], cuts: Bools, lines: bool = False) -> Pieces:
     """With `lines`, each line counts as a paragraph."""
     encoded = [encode(text) for text in texts]
-    limits = bounds_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
-    joined = b"".join(encoded)
-    data, addresses = as_array(joined), find_addresses(joined, limits)
-    rows = np.empty((sum(map(len, texts)) + 1, COLUMNS), np.int64)
-    bounds = np.zeros(len(limits), np.int64)
-    count = _cut(data, limits, addresses, UNICODE, cuts, 1 if lines else 2, rows, bounds)
-    return Pieces(data, limits, rows[:count], bounds)
+    joined, limits = b"".join(encoded), [0, *accumulate(map(len, encoded))]
+    text = _Text(as_array(joined), np.array(limits), find_addresses(joined, limits), 2 - lines)
+    return Pieces(text.data, text.limits, *_cut(text, cuts, UNICODE))
 
 
 @helper
 def _plain(unicode: Unicode, code: int) -> int:
-    """Folded and in lower case."""
-    row = unicode.rows[code]
-    return code + unicode.properties[row, kinds.TO_FOLDED] + unicode.properties[row, kinds.TO_LOWER]
+    character = about(unicode, code)
+    return code + character.to_folded + character.to_lower
 
 
-@kernel
-def _cut(
-    data: Bytes,
-    limits: Ints,
-    addresses: Ints,
-    unicode: Unicode,
-    cuts: Bools,
-    closing_breaks: int,
-    rows: Ints,
-    bounds: Ints,
-) -> int:
+@entry
+def _cut(work: Workspace, text: _Text, cuts: Bools, unicode: Unicode) -> _Found:
+    data, limits, addresses, closing_breaks = text
+    rows, bounds = empty(work, len(data), PIECE), zeros(work, len(limits), np.int64)
     count = address = 0
     for passage in range(len(limits) - 1):
         following, limit, first = limits[passage], limits[passage + 1], count
-        offset = code = breaks = last_run = last_kind = last_glue = one_back = two_back = 0
-        gap, address_end = SPACE, -1
+        offset = code = breaks = last_glue = one_back = two_back = lead = lead_bytes = 0
+        gap, address_end, last_run = SPACE, -1, NO_RUN
         while following < limit:
             at, last_code = following, code
             code, following = decode(data, at)
             offset += 1
-            row = unicode.rows[code]
-            kind, glue = unicode.properties[row, kinds.KIND], unicode.properties[row, kinds.GLUE]
-            joined = gap == NOTHING and glue & kinds.JOINS_PREVIOUS != 0
+            character = about(unicode, code)
+            kind, glue = character.kind, as_int(character.glue)
+            is_joined = gap == NOTHING and glue & kinds.JOINS_PREVIOUS != 0
 
-            if kind <= kinds.INVISIBLE and not joined:
-                if kind <= kinds.SPACE:
-                    gap, two_back, one_back = SPACE, 0, 0
+            # What is invisible belongs to a piece that it touches, so it stays in that form.
+            if kind == kinds.INVISIBLE and not is_joined:
+                if gap == NOTHING:
+                    rows[count - 1].end, rows[count - 1].last = following, offset
+                elif code == BYTE_ORDER_MARK:
+                    lead = lead_bytes = 0
+                else:
+                    lead, lead_bytes = lead + 1, lead_bytes + following - at
+                continue
+            if kind <= kinds.SPACE:
+                gap, last_run = SPACE, NO_RUN
+                two_back = one_back = lead = lead_bytes = 0
                 if kind == kinds.BREAK:
                     before = breaks - (code == LINE_FEED and last_code == CARRIAGE_RETURN)
                     breaks = before + 1 + (code == PARAGRAPH_SEPARATOR)
                     if count > first and before < closing_breaks <= breaks:
-                        rows[count - 1, GAP] = PARAGRAPH
-                        rows[count - 1, CLOSE], rows[count - 1, CLOSE_OFFSET] = following, offset
+                        last = rows[count - 1]
+                        last.gap, last.close, last.close_offset = PARAGRAPH, following, offset
                 continue
 
-            plain, script = _plain(unicode, code), unicode.properties[row, kinds.SCRIPT]
-            run = -1 - script if kind >= kinds.MARK else 0 if kind == kinds.DIGIT else plain
-            context = -1
+            plain, context = code + character.to_folded + character.to_lower, -1
+            run = DIGITS if kind == kinds.DIGIT else plain
+            run = LETTERS - character.script if kind >= kinds.MARK else run
             if gap == NOTHING:
                 if glue & last_glue & kinds.PAIRS:
-                    joined, glue = True, 0
+                    is_joined, glue = True, 0
                 # A word may end in a virama or a joiner; these hold on to no ASCII character.
-                trails = last_glue & kinds.JOINS_PREVIOUS and code < 0x80
-                if joined or at < address_end or (last_glue & kinds.JOINS_NEXT and not trails):
-                    joined = True
+                trails = last_glue & kinds.JOINS_PREVIOUS != 0 and code < 0x80
+                if is_joined or at < address_end or (last_glue & kinds.JOINS_NEXT and not trails):
+                    is_joined = True
                 elif address_end >= 0:
                     gap = EDGE
-                elif run == last_run and (run == DOT or run == DASH):
-                    joined = True  # or `...` and `--` might be cut where `…` and `—` cannot
-                elif run == last_run and run <= 0:
-                    ahead = _plain(unicode, decode(data, following)[0]) if following < limit else 32
+                elif run == last_run and run <= DIGITS:
+                    ahead = BLANK
+                    if following < limit:
+                        ahead = _plain(unicode, decode(data, following)[0])
                     context = ((two_back * 509 + one_back) * 509 + plain) * 509 + ahead
-                    context = (context * 40503 >> 7) % N_CONTEXTS
-                    context = script if script else N_SCRIPTS + context
-                    joined = not (cuts[context] or (last_kind, kind) == (kinds.LOWER, kinds.UPPER))
-            if not joined:
+                    context = N_SCRIPTS + ((context & 0xFFFFFF) * 40503 >> 7 & N_CONTEXTS - 1)
+                    context = character.script if character.script else context
+                    is_joined = not cuts[context]
+                else:  # or `...` and `--` might be cut where `…` and `—` cannot
+                    is_joined = run == last_run and (run == DOT or run == DASH)
+            if not is_joined:
                 address_end = -1
             while address < len(addresses) and addresses[address, 0] <= at:
                 address_end, address = addresses[address, 1], address + 1
                 gap = max(gap, EDGE)
-            if not joined:
-                if count > first:
-                    rows[count - 1, GAP] = max(gap, rows[count - 1, GAP] & PARAGRAPH)
-                rows[count, START], rows[count, FIRST], rows[count, BREAKS] = at, offset - 1, breaks
-                rows[count, GAP], rows[count, CONTEXT] = UNFINISHED, context
-                count += 1
-            rows[count - 1, END], rows[count - 1, LAST] = following, offset
-            if joined and glue & kinds.JOINS_PREVIOUS:  # a virama links across further marks
+            if not is_joined:
+                if count > first and rows[count - 1].gap != PARAGRAPH:
+                    rows[count - 1].gap = gap
+                piece, count = rows[count], count + 1
+                piece.start, piece.first = at - lead_bytes, offset - 1 - lead
+                piece.gap, piece.breaks, piece.context = UNFINISHED, min(breaks, 2), context
+                piece.kind, piece.role = kind, character.role
+            rows[count - 1].end, rows[count - 1].last = following, offset
+            if is_joined and glue & kinds.JOINS_PREVIOUS:  # a virama links across further marks
                 glue |= last_glue & kinds.JOINS_NEXT
-            gap, breaks, last_glue, last_kind = NOTHING, 0, glue, kind
+            gap, last_glue = NOTHING, glue
+            breaks = lead = lead_bytes = 0
             if glue & kinds.JOINS_PREVIOUS == 0:
                 last_run, two_back, one_back = run, one_back, plain
         bounds[passage + 1] = count
-    return count
+    return copied(_Found(rows[:count], bounds))

@@ -11,7 +11,7 @@ from udlite.training.treebanks import Treebank
 
 
 def new_card(treebanks: list[Treebank], base: Pipeline | None, parts: list[str]) -> dict[str, Any]:
-    """`base` supplied the parts that were not trained, so its data keeps its credit."""
+    """The data of `base` keeps its credit."""
     data = [
         {"name": name, "sentences": table.n_sentences, "words": table.n_words, **credit}
         for name, table, _, credit in treebanks
@@ -26,6 +26,19 @@ def new_card(treebanks: list[Treebank], base: Pipeline | None, parts: list[str])
         "trained": parts,
         "udlite": __version__,
     }
+
+
+def credit_teachers(card: dict[str, Any], teachers: list[dict[str, Any]]) -> None:
+    """Say on a card what labelled its silver data. Each teacher's data keeps its credit."""
+    card["silver"] = "model-labelled"
+    card["teachers"] = [
+        {
+            "name": own.get("name"),
+            "licence": own.get("licence"),
+            "data": [d["name"] for d in own.get("data", [])],
+        }
+        for own in teachers
+    ]
 
 
 def summary(nlp: Pipeline, gold: Table) -> dict[str, Any]:

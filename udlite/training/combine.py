@@ -8,8 +8,14 @@ from itertools import compress
 import numpy as np
 
 from udlite.document.table import Table
+from udlite.kernels.arrays import Ints
+from udlite.tagger.given import predict_given
+from udlite.tagger.model import Tagger
+from udlite.text.hashing import distinct, hash_strings
+from udlite.text.spelling import Kinship, spell
 from udlite.text.strings import Strings
 from udlite.training.detokenize import detokenize
+from udlite.training.raw import Unit
 from udlite.training.treebanks import Treebank
 
 SHARED_XPOS = 0.9  # a treebank with this share of its words' XPOS in the main one uses the same set
@@ -28,13 +34,44 @@ def combine(treebanks: list[Treebank], cap: float, rng: np.random.Generator) -> 
     ]
 
 
-def with_spacing(treebank: Treebank, text: str) -> Treebank:
+def with_spacing(treebank: Treebank, units: list[Unit]) -> Treebank:
     """A tokenizer can learn nothing from a treebank in which every token has a space after it."""
     if "SpaceAfter=No" in treebank.table.tokens().misc.lines():
         return treebank
+    text = "\n".join(unit.text for unit in units)
     source = "the given text" if text else "# text lines and punctuation (--text gives more)"
     logger.info("%s has no SpaceAfter=No; taking its spacing from %s", treebank.name, source)
     return treebank._replace(table=detokenize(treebank.table, text))
+
+
+def completed_by(tagger: Tagger, kinship: Kinship, table: Table) -> Table:
+    """Where a treebank has no XPOS or no FEATS at all, a base model must not unlearn them."""
+    lacking = [name for name in ("xpos", "feats") if getattr(table, name).is_blank().all()]
+    lacking = [name for name in lacking if not getattr(tagger.tagset, name).is_blank().all()]
+    if not lacking or table.upos.is_blank().all():
+        return table
+    cells = predict_given(tagger, table, spell(table.form, kinship), "feats" not in lacking)
+    return table.filled(**{name: getattr(cells, name) for name in lacking})
+
+
+def conforming(silver: Table, gold: Table) -> Table:
+    """Silver data with the treebank's XPOS, and with its lemma for each word that it has."""
+    silver, size = with_xpos_of(gold, silver), silver.n_words
+    has_lemma = (~gold.lemma.is_blank()).nonzero()[0]
+    for names in ("form", "upos"), ("form", "upos", "feats"):
+        own, known = (hash_strings(*(getattr(t, name) for name in names)) for t in (silver, gold))
+        kinds = distinct(np.append(own, known[has_lemma])).numbers
+        pairs = distinct(hash_strings(gold.lemma)[has_lemma] ^ known[has_lemma]).numbers
+        order = np.argsort(
+            np.bincount(pairs)[pairs], kind="stable"
+        )  # the commonest is written last
+        donors = np.full(len(kinds), -1)
+        donors[kinds[size:][order]] = has_lemma[order]
+        rows = (donors[kinds[:size]] >= 0).nonzero()[0]
+        silver = silver._replace(
+            lemma=silver.lemma.replace(rows, gold.lemma.take(donors[kinds[rows]]))
+        )
+    return silver
 
 
 def _capped(treebank: Treebank, most_words: int, rng: np.random.Generator) -> Table:
@@ -92,10 +129,13 @@ def _commonest(examples: Iterable[tuple[Sequence[Likeness], str]]) -> dict[Liken
 
 def with_xpos_of(main: Table, other: Table) -> Table:
     """Give each word the XPOS that the main treebank gives the words most like it."""
-    known, own = set(main.xpos.tolist()), other.xpos.tolist()
-    if sum(xpos in known and xpos != "_" for xpos in own) >= SHARED_XPOS * len(own):
+    kinds, firsts = distinct(hash_strings(other.form, other.upos, other.xpos, other.feats))
+    known, own = set(main.xpos.tolist()) - {"_"}, other.xpos.take(firsts).tolist()
+    if np.array([xpos in known for xpos in own])[kinds].sum() >= SHARED_XPOS * len(kinds):
         return other
-    best = _commonest(zip(_likenesses(main), main.xpos.tolist(), strict=True))
+    best = _commonest(
+        zip(_likenesses(main, np.arange(main.n_words)), main.xpos.tolist(), strict=True)
+    )
     analyses = [(set(key[1].split("|")), key) for key in best if len(key) == 2]
 
     def choose(likenesses: Sequence[Likeness]) -> str:
@@ -106,14 +146,12 @@ def with_xpos_of(main: Table, other: Table) -> Table:
             best[upos, feats] = best[max(similar)[1]] if similar else "_"
         return best.get(exact) or best[upos, feats]
 
-    return other._replace(xpos=Strings.of(map(choose, _likenesses(other))))
+    return other._replace(xpos=Strings.of(map(choose, _likenesses(other, firsts))).take(kinds))
 
 
-def _likenesses(table: Table) -> list[tuple[Likeness, ...]]:
-    rows = zip(
-        table.form.lines().lower().split("\n"),
-        table.upos.tolist(),
-        table.feats.tolist(),
-        strict=False,
+def _likenesses(table: Table, words: Ints) -> list[tuple[Likeness, ...]]:
+    forms, uposes, feats = (
+        column.take(words).tolist() for column in (table.form, table.upos, table.feats)
     )
+    rows = zip(map(str.lower, forms), uposes, feats, strict=True)
     return [((form, upos, feats), (upos, feats)) for form, upos, feats in rows]

@@ -1,33 +1,39 @@
 """`udlite.train`: from treebanks to a pipeline."""
 
 import logging
+import os
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
-from udlite import formats
 from udlite.bundle import Model
 from udlite.document.table import Table, join_tables
 from udlite.errors import InputError, LimitError, UsageError
 from udlite.files import PathLike
-from udlite.formats.dictionary import read_dictionary
+from udlite.formats.dictionary import NO_DICTIONARY, Dictionary, read_dictionary, read_tokens
 from udlite.limits import MAX_RELATIONS, MAX_TAGS
+from udlite.optional import import_teacher
 from udlite.pipeline.options import Options
 from udlite.pipeline.stages import Pipeline, load
+from udlite.teacher.model import Teacher
 from udlite.text.hashing import distinct, hash_strings
-from udlite.text.spelling import NO_CLASSES, spell
+from udlite.text.spelling import spell
 from udlite.training.card import new_card, summary
 from udlite.training.classes import word_classes
-from udlite.training.combine import combine, with_spacing, with_xpos_of
-from udlite.training.fitting import Report, fit
-from udlite.training.parser.train import calibrate
+from udlite.training.combine import combine, completed_by, conforming, with_spacing
+from udlite.training.fitting import Materials, Report, fit
+from udlite.training.kin import find_kin
+from udlite.training.parser.calibration import calibrate
+from udlite.training.raw import Text, read_text
 from udlite.training.settings import Settings
+from udlite.training.tokenizer.conventions import Sources
 from udlite.training.treebanks import Data, open_treebank, read_files
 from udlite.training.variants import Variants
 
 PARTS = ("tokenizer", "tagger", "parser")
+TEXT_SAMPLE = 5_000_000  # characters of raw text that the tokenizer learns from
 logger = logging.getLogger("udlite")
 
 
@@ -37,18 +43,21 @@ def train(
     seed: int = 1,
     parts: Sequence[str] = PARTS,
     base: Pipeline | PathLike | None = None,
+    encoder: PathLike | None = None,
+    language: str | None = None,
     silver: Data | None = None,
-    dictionary: PathLike | None = None,
+    dictionary: Dictionary | PathLike | None = None,
     vectors: PathLike | None = None,
     classes: PathLike | None = None,
-    text: PathLike | None = None,
+    text: Text | None = None,
+    tokens: PathLike | None = None,
     progress: Report | None = None,
     **changes: Any,
 ) -> Pipeline:
     """Train on UD folders, CoNLL-U files or Documents, of which the first is the main one.
 
-    `base` supplies the parts that are not trained. `silver` holds trees made by a model, to be
-    learnt before the gold ones. `text` is plain text, for treebanks without spacing marks.
+    The `parts` go on from those of `base`, which also supplies the others. An `encoder` makes a
+    strong model. `silver` holds trees made by a model. `text` is raw text for the tokenizer.
     `progress` is told the current part and the share that is done. Other keywords are `Settings`.
     """
     settings = Settings(**Settings.normalized(changes))
@@ -57,42 +66,114 @@ def train(
         raise UsageError(f"training needs a treebank, and parts among {', '.join(PARTS)}")
     if not isinstance(seed, int) or not 0 <= seed < 2**32:
         raise UsageError(f"the seed is a whole number from 0 to {2**32 - 1}, not {seed!r}")
-    rng, *part_rngs = np.random.default_rng(seed).spawn(4)
+    base = base if base is None or isinstance(base, Pipeline) else load(base)
+    model = base.model if base else Model()
+    teacher = _teacher_to_train(model, encoder, parts, silver is not None)
 
     sources = [open_treebank(data) for data in treebanks]
     held_out = read_files(sources[0].dev) if dev is None else open_treebank(dev).table
-    sources = combine(sources, settings.extra_cap, rng)
+    language = (
+        language
+        or sources[0].credit.get("language")
+        or (base.card.get("language") if base else None)
+    )
+    sources = combine(sources, settings.extra_cap, np.random.default_rng(seed).spawn(1)[0])
+    units = read_text(text, TEXT_SAMPLE) if text is not None and "tokenizer" in parts else []
     if "tokenizer" in parts:
-        raw = "" if text is None else "".join(filter(None, formats.open_source(text).chunks))
-        sources = [with_spacing(source, raw) for source in sources]
+        sources = [with_spacing(source, units) for source in sources]
+    if model.tagger:
+        sources = [
+            s._replace(table=completed_by(model.tagger, model.kinship, s.table)) for s in sources
+        ]
     gold = join_tables([source.table for source in sources])
-    extra = [] if silver is None else [with_xpos_of(gold, open_treebank(silver).table)]
+    extra = [] if silver is None else [conforming(open_treebank(silver).table, gold)]
     table = join_tables([*extra, gold])
     parts = _trainable(table, parts, sources[0].name)
-    listed = None if dictionary is None else read_dictionary(dictionary)
+    if not isinstance(dictionary, Dictionary):
+        dictionary = NO_DICTIONARY if dictionary is None else read_dictionary(dictionary)
+    lemmas = dictionary.by_form() if "tokenizer" in parts else {}
+    known = Sources(units, {} if tokens is None else read_tokens(tokens), lemmas, language)
 
-    base = base if base is None or isinstance(base, Pipeline) else load(base)
-    cleared: dict[str, Any] = dict.fromkeys(parts)
-    model = base.model._replace(**cleared) if base else Model(NO_CLASSES, None, None, None)
-    if model.tagger is None and model.parser is None:
-        model = model._replace(classes=word_classes(vectors, classes, seed))
-    elif vectors or classes:
-        raise UsageError("new vectors or classes need both the tagger and the parser to be trained")
-
-    variants = Variants.of(table, table.n_sentences - gold.n_sentences)
-    model = fit(model, parts, gold, variants, listed, settings, part_rngs, progress)
+    model = _usable_parts(model, parts, Settings.normalized(changes), bool(vectors or classes))
+    if not (model.tagger or model.parser):
+        model = model._replace(
+            kinship=word_classes(vectors, classes, seed)._replace(characters=find_kin(gold))
+        )
+    n_silver_words = table.n_words - gold.n_words
+    variants = Variants.of(table, table.n_sentences - gold.n_sentences, settings)
+    del table, extra  # the variants hold a copy
+    model = fit(
+        model,
+        parts,
+        Materials(sources, variants, dictionary, known, teacher),
+        settings,
+        seed,
+        progress,
+    )
     if held_out.n_words and model.parser and "parser" in parts:
-        spelling = spell(held_out.form, model.classes)
-        tagged = model.tagger.tag(held_out, spelling) if model.tagger else held_out
-        model = model._replace(parser=calibrate(model.parser, tagged, spelling, Options.beam))
+        spelling = spell(held_out.form, model.kinship)
+        cells = (
+            model.tagger.predict(spelling, held_out.bounds)
+            if model.tagger
+            else held_out.morphology()
+        )
+        model = model._replace(
+            parser=calibrate(model.parser, held_out.with_morphology(cells), spelling, Options.beam)
+        )
 
-    card = new_card(sources, base if set(PARTS) - set(parts) else None, parts)
-    nlp = Pipeline(model, card | {"seed": seed, "settings": asdict(settings)})
-    if extra:
-        nlp.card["silver_words"] = extra[0].n_words
+    card = new_card(sources, base, parts) | {"language": language, "seed": seed}
+    if model.teacher:
+        card["encoder"] = model.teacher.encoder
+    if n_silver_words:
+        card["silver_words"] = n_silver_words
+    nlp = Pipeline(model, card | {"settings": asdict(settings)})
     if held_out.n_words:
         nlp.card["scores"] = {"dev": summary(nlp, held_out)}
     return nlp
+
+
+def _usable_parts(
+    base: Model, parts: list[str], changes: dict[str, Any], has_classes: bool
+) -> Model:
+    """The base, less the parts that cannot go on because their shape is to change."""
+    causes = {
+        name.partition("_")[0]: name
+        for name in changes
+        if name.endswith(("width", "layers", "size"))
+    }
+    if has_classes and (base.tagger or base.parser):
+        if not {"tagger", "parser"} <= set(parts):
+            raise UsageError(
+                "new vectors or classes need both the tagger and the parser to be trained"
+            )
+        causes |= dict.fromkeys(("tagger", "parser"), "new word classes")
+    dropped: dict[str, Any] = {
+        part: None for part in parts if part in causes and getattr(base, part)
+    }
+    for part in dropped:
+        logger.warning("with %s, the %s starts afresh, not from the base's", causes[part], part)
+    return base._replace(**dropped)
+
+
+def _teacher_to_train(
+    base: Model, encoder: PathLike | None, parts: list[str], has_silver: bool
+) -> Teacher | str | None:
+    """What a strong model starts from: the base's teacher, or an encoder's name or folder."""
+    name = encoder and (os.path.abspath(encoder) if os.path.isdir(encoder) else os.fspath(encoder))
+    start = base.teacher._replace(encoder=name or base.teacher.encoder) if base.teacher else name
+    if (
+        start
+        and "parser" not in parts
+        and (name or (base.teacher and len(base.teacher.languages) > 1))
+    ):
+        raise UsageError("a strong model's teacher is its parser, so that must be among the parts")
+    if start and "parser" in parts:
+        if has_silver:
+            raise UsageError(
+                "a strong model learns from gold data alone; leave out the silver data"
+            )
+        import_teacher()
+    return start or None
 
 
 def _trainable(table: Table, parts: list[str], name: str) -> list[str]:

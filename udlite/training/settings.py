@@ -29,7 +29,9 @@ class Settings:
     tokenizer_rarity: float = _setting(
         8.0, "a feature seen this often is hidden half the time", 0, 1000
     )
-    tokenizer_features: int = _setting(70_000, "the most features to keep", 100, 10_000_000)
+    tokenizer_features: int = _setting(
+        22_000, "the most features to keep; more without spaces", 100, 10_000_000
+    )
 
     tagger_epochs: int = _setting(8, "passes over the data", 1, 1000)
     tagger_folds: int = _setting(
@@ -38,6 +40,9 @@ class Settings:
     tagger_margin: float = _setting(60.0, "by which the right tag must win", 1, 1000)
     tagger_dropout: float = _setting(0.15, "of features", 0, 0.9)
     tagger_size: float = _setting(2.0, "millions of weights for 200,000 words", 0.01, 200)
+    vocabulary_forms: int = _setting(
+        250_000, "the most forms of a lemma list to keep", 0, 5_000_000
+    )
 
     parser_epochs: int = _setting(24, "passes over 200,000 words; less data gets more", 1, 1000)
     parser_system: str = _setting(
@@ -58,6 +63,10 @@ class Settings:
         8.0, "a feature seen this often is hidden half the time", 0, 1000
     )
     parser_features: int = _setting(45_000, "the most features to keep", 100, 10_000_000)
+
+    teacher_epochs: int = _setting(5, "passes over 200,000 words; less data gets more", 1, 1000)
+    teacher_rate: float = _setting(0.001, "peak learning rate", 1e-6, 0.1)
+    teacher_dropout: float = _setting(0.33, "of inputs and states", 0, 0.9)
 
     def __post_init__(self) -> None:
         if self.parser_oracle == "dynamic" and self.parser_system not in ("auto", "standard"):
@@ -98,6 +107,6 @@ def describe_settings() -> str:
     return "\n".join(lines)
 
 
-def scaled_epochs(epochs: int, n_words: int) -> int:
+def scaled_epochs(epochs: float, n_words: int) -> int:
     """Epochs are stated for 200,000 words; a smaller treebank gets more, a larger one fewer."""
     return max(1, round(epochs * min((200_000 / n_words) ** 0.45, 4)))

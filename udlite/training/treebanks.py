@@ -10,10 +10,10 @@ import numpy as np
 
 from udlite import formats
 from udlite.document.table import Table, join_tables
+from udlite.document.trees import refuse_words, require_forest
 from udlite.document.views import Document
 from udlite.errors import InputError
 from udlite.files import PathLike
-from udlite.kernels.arrays import Bools, owners
 from udlite.text.strings import Strings
 from udlite.text.unicode import compose, is_invisible, is_space
 
@@ -88,26 +88,12 @@ def _checked(table: Table, name: str) -> Table:
     if all(is_space(character) or is_invisible(character) for character in text):
         raise InputError(f"{name} holds no word with a visible character")
 
-    def refuse(faulty: Bools, cause: str) -> None:
-        for word in faulty.nonzero()[0][:1]:
-            place = f"sentence {owners(table.bounds)[word] + 1}"
-            place = place if table.line_numbers is None else f"line {table.line_numbers[word]}"
-            raise InputError(f"{name}, {place}: {cause}")
-
-    roots = np.cumsum(table.head == 0)
-    earlier = np.append(0, roots)[table.bounds[:-1]].repeat(table.lengths)
-    refuse((table.head == 0) & (roots - earlier > 1), "a second word of the sentence has HEAD 0")
-    ancestors = np.append(table.parents(), -1)
-    for _ in range(int(table.lengths.max()).bit_length()):
-        ancestors = ancestors[ancestors]
-    refuse(np.isin(np.arange(table.n_words), ancestors), "this word's HEAD makes a cycle")
+    require_forest(table, name)
     for column in "upos", "xpos", "feats", "deprel":
         lines = getattr(table, column).lines()
         if " " in lines:
-            refuse(
-                np.array([" " in cell for cell in lines.split("\n")]),
-                f"{column.upper()} holds a space",
-            )
+            is_spaced = np.array([" " in cell for cell in lines.split("\n")])
+            refuse_words(table, is_spaced, name, f"{column.upper()} holds a space")
 
     form, lemma, lines = (
         Strings.from_lines(compose(c.lines()))

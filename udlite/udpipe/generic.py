@@ -12,14 +12,14 @@ import numpy as np
 
 from udlite.bundle import Model
 from udlite.formats.columns import mapped
-from udlite.kernels.arrays import Int8s, ranges
+from udlite.kernels.arrays import Array, Int8s, ranges, records
 from udlite.limits import LONGEST_RAW_SENTENCE
 from udlite.pipeline.stages import Pipeline
-from udlite.text.spelling import NO_CLASSES
-from udlite.tokenizer.assemble import INSIDE, SENTENCE, TOKEN
-from udlite.tokenizer.model import Labels, Tokenizer
+from udlite.tokenizer.model import Tokenizer
 from udlite.tokenizer.multiword import Splitter
-from udlite.tokenizer.pieces import GAP, N_CUTS, NOTHING, UNFINISHED, Pieces
+from udlite.tokenizer.network import LABEL
+from udlite.tokenizer.pieces import N_CUTS, NOTHING, UNFINISHED, Pieces
+from udlite.tokenizer.rules import INSIDE, SENTENCE, TOKEN
 
 # The rules see each piece as two signs: one for its character, one for the gap that follows it.
 # `a` is a letter, `A` a capital, `0` a digit; `(` opens, `)` closes, and `"` may do either.
@@ -34,10 +34,10 @@ _INITIAL = re.compile(rb"(?<![aAeE]_)[AE].\.")
 
 class Rules:
     cuts = np.ones(N_CUTS, np.bool_)  # every character is a piece
-    splitter = Splitter({}, {})
+    splitter = Splitter()
 
-    def label(self, pieces: Pieces, lines: bool = False) -> Labels:
-        gaps, signs = pieces.rows[:, GAP], mapped(_sign, pieces.strings)
+    def label(self, pieces: Pieces, lines: bool = False) -> Array:
+        gaps, signs = pieces.rows["gap"], mapped(_sign, pieces.strings)
         own = signs.data[signs.spans[:, 0]]
         text = np.column_stack((own, _GAP_SIGNS[gaps])).tobytes()
 
@@ -52,12 +52,12 @@ class Rules:
                 if end.start() < 2 or not _INITIAL.match(text, end.start() - 2):
                     labels[end.end() // 2] = SENTENCE
             _cut_long_sentences(labels)
-        return Labels(labels, np.where(labels == SENTENCE, np.inf, -np.inf).astype(np.float32))
+        return records(LABEL, ends=labels, odds=np.where(labels == SENTENCE, np.inf, -np.inf))
 
 
 def with_rules(nlp: Pipeline | None) -> Pipeline:
     """A pipeline that tokenizes by rule, and has the other stages of `nlp`."""
-    model = nlp.model if nlp else Model(NO_CLASSES, None, None, None)
+    model = nlp.model if nlp else Model()
     return Pipeline(model._replace(tokenizer=cast(Tokenizer, Rules())), {})
 
 

@@ -8,7 +8,7 @@ from contextlib import closing
 import udlite
 from udlite import formats
 from udlite.cli import streams
-from udlite.cli.annotate import add_model_options, all_cores
+from udlite.cli.annotate import add_model_options, all_cores, options_of
 from udlite.cli.corpus import shared
 from udlite.cli.progress import Progress, duration
 from udlite.formats.compression import CODECS
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
 
     if args.scheduler:
         import_optional("distributed", "--scheduler", "'dask[distributed]'")
-    options = Options(args.stage, args.beam, args.joint, args.ranges, args.confidence)
+    options = options_of(args, args.stage)
     nlp = udlite.load(args.model, lexicon=args.lexicon)
     model_files = [model_path(args.model), *filter(None, [args.lexicon])]
     format = args.output_format or "conllu"

@@ -4,6 +4,7 @@ import argparse
 import logging
 from contextlib import ExitStack
 from dataclasses import fields
+from pathlib import Path
 
 import udlite
 from udlite.cli import outputs, streams
@@ -11,7 +12,7 @@ from udlite.cli.annotate import positive
 from udlite.cli.corpus import shared
 from udlite.cli.progress import Progress
 from udlite.cli.tables import tabulate
-from udlite.corpus.settings import SilverSettings
+from udlite.corpus.settings import USUAL_FLAGS, SilverSettings
 from udlite.errors import UsageError
 from udlite.files import is_stream
 from udlite.formats.compression import writing
@@ -35,7 +36,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="may be repeated; default: the input's own trees, or else a model of the gold data",
     )
     default = "default: %(default)s"
-    add("--max-flags", type=shared.count, metavar="K", help=f"on a silver tree; {default}")
+    add(
+        "--max-flags",
+        type=shared.count,
+        metavar="K",
+        help=f"on a silver tree; default: {USUAL_FLAGS}, or any number with a strong teacher",
+    )
     add("--min-agreement", type=shared.share, metavar="P", help=f"among teachers; {default}")
     add("--max-words", type=positive, metavar="N", help=f"of silver data; {default}")
     parser.set_defaults(**vars(SilverSettings()))
@@ -43,12 +49,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--vectors", metavar="FILE", help="as for udlite train")
     add("--classes", metavar="FILE", help="likewise")
     add("--dictionary", metavar="FILE", help="likewise")
+    add("--tokens", metavar="FILE", help="likewise")
+    add("--language", metavar="CODE", help="likewise")
     add("--seed", type=int, default=1, help="likewise")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="likewise")
     streams.add_reading_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    from udlite.corpus.memory import forget
     from udlite.corpus.self_training import AFTER, self_train
     from udlite.corpus.silver import FATES
     from udlite.corpus.treebanks import files_of
@@ -60,7 +69,7 @@ def run(args: argparse.Namespace) -> None:
     if malformed := [change for change in args.set if "=" not in change]:
         raise UsageError(f"--set takes NAME=VALUE, not {malformed[0]!r}")
     changes = Settings.normalized(dict(change.split("=", 1) for change in args.set))
-    lists = {name: vars(args)[name] for name in ("vectors", "classes", "dictionary")}
+    lists = {name: vars(args)[name] for name in ("vectors", "classes", "dictionary", "tokens")}
     files = find_files(args.files)
     gold = [*args.gold, *files_of(args.gold), args.dev, *args.test]
     inputs = [*files, *gold, *args.teacher, *lists.values()]
@@ -72,6 +81,7 @@ def run(args: argparse.Namespace) -> None:
         if file != outputs.STANDARD and not is_stream(file):
             next(shared.read_items(args, [file]), None)
 
+    labels = None if is_stream(args.output) else Path(f"{args.output}.labels")
     with ExitStack() as stack:
         output = stack.enter_context(model_file)
         corpus = args.save_silver and stack.enter_context(writing(args.save_silver))
@@ -83,7 +93,9 @@ def run(args: argparse.Namespace) -> None:
             test=args.test,
             teachers=teachers,
             settings=SilverSettings(**{f.name: vars(args)[f.name] for f in fields(SilverSettings)}),
-            progress=lambda step, done: progress.show(f"{step}, {done:.0%}"),
+            progress=progress.show,
+            folder=labels,
+            language=args.language,
             seed=args.seed,
             **lists,
             **changes,
@@ -91,11 +103,15 @@ def run(args: argparse.Namespace) -> None:
         write_model(result.model.model, result.model.card, output)
         if corpus:
             corpus.writelines(write(with_unique_ids([Batch(result.harvest.corpus())])))
+    if labels:
+        forget(labels)
 
     fates = ([fate, result.harvest.fates[fate]] for fate in FATES)
     rows = (
         [name, *(scores[metric].f1 for metric in SHOWN)] for name, scores in result.scores.items()
     )
-    print(*tabulate(["Sentences", "Count"], fates), "", *tabulate(["Dev", *SHOWN], rows), sep="\n")
+    print(*tabulate(["Sentences", "Count"], fates), sep="\n")
+    if result.scores:
+        print("", *tabulate(["Dev", *SHOWN], rows), sep="\n")
     verdict = "" if result.best == AFTER else "self-training gave no better model; "
     logging.getLogger("udlite").info("%s%s holds the model '%s'", verdict, args.output, result.best)

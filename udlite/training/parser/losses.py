@@ -7,68 +7,67 @@ import numpy as np
 from udlite.kernels.arrays import Floats, Ints
 from udlite.kernels.jit import kernel
 from udlite.kernels.vectors import LANES, fma, load, store
-from udlite.nn.embedding import sum_rows
-from udlite.nn.layers import Linear, scatter_rows
+from udlite.nn.layers import Linear, gather_rows, scatter_rows
 from udlite.nn.optimizer import Optimizer
+from udlite.nn.tile import BIAS
 from udlite.parser.scorers import (
+    ARC,
     AS_DEPENDENT,
     AS_HEAD,
     HEAD_DEPENDENT,
-    HIDDEN,
-    KEY,
-    LIKING,
+    N_PAIR_CODES,
     N_PAIRS,
     N_ROLES,
-    N_TIES,
-    QUERY,
+    PAIR_SCORES,
+    Projected,
     Scorers,
-    Sentence,
+    pair_codes,
+    pair_rows,
     score_arc,
-    tie_rows,
-    ties,
 )
-from udlite.parser.transitions import MOST_MOVES, N_MOVES
-from udlite.training.parser.oracles import LEGAL, TARGET, TIES, Notes, teach
+from udlite.parser.transitions import N_MOVES
+from udlite.training.parser.oracles import Batch, Policy, find_examples
 
 # A penalty on the log of the heads' total weight makes each raw score close to a log-probability,
 # so that parsing need not score all heads (Devlin et al., 2014).
 NORMALITY = 0.2
 REACH = 40  # how far on either side a word's rival heads lie; this keeps time linear
+LEAST_SLOPE = 1e-4  # most heads are so unlikely that they are not worth the time
 
 
 class Losses:
-    """After `begin`, each `learn_` method adds its gradient to `d_projected`."""
+    """After `begin`, each `learn_` method adds its gradient to `d_roles`."""
 
-    def __init__(self, optimizer: Optimizer, n_relations: int, dropout: float) -> None:
-        self.optimizer, self.dropout = optimizer, dropout
-        self.mover = Linear(optimizer, HIDDEN, N_MOVES)
-        self.labeller = Linear(optimizer, HIDDEN, n_relations)
-        self.ties = optimizer.add(np.zeros((N_PAIRS * N_TIES, HIDDEN)))
+    def __init__(self, optimizer: Optimizer, hidden: int, n_relations: int, dropout: float) -> None:
+        self.optimizer, self.hidden, self.dropout = optimizer, hidden, dropout
+        self.mover = Linear(optimizer, hidden, N_MOVES)
+        self.labeller = Linear(optimizer, hidden, n_relations)
+        self.pairs = optimizer.add(np.zeros((N_PAIRS * N_PAIR_CODES, hidden)))
+
+    def take_over(self, scorers: Scorers) -> None:
+        self.mover.weights.value[:, :N_MOVES] = scorers.moves[:, : self.hidden].T
+        self.mover.affine.value[BIAS, :N_MOVES] = scorers.moves[:, self.hidden]
+        self.pairs.value[:] = scorers.pairs
 
     def scorers(self) -> Scorers:
-        moves = np.zeros((N_MOVES, HIDDEN + LANES), np.float32)
-        moves[:, :HIDDEN] = self.mover.weights.value[:, :N_MOVES].T
-        moves[:, HIDDEN] = self.mover.affine.value[-1, :N_MOVES]
-        return Scorers(moves, self.ties.value)
+        moves = np.zeros((N_MOVES, self.hidden + LANES), np.float32)
+        moves[:, : self.hidden] = self.mover.weights.value[:, :N_MOVES].T
+        moves[:, self.hidden] = self.mover.affine.value[BIAS, :N_MOVES]
+        return Scorers(moves, self.pairs.value)
 
-    def begin(self, sentences: Sentence, bounds: Ints, heads: Ints) -> None:
-        """`sentences` holds them all, each with its row for the root."""
-        self.sentences, self.bounds, self.heads = sentences, bounds, heads
-        self.d_projected = np.zeros_like(sentences.projected)
+    def begin(self, batch: Batch) -> None:
+        self.batch, self.d_roles = batch, np.zeros_like(batch.projected.roles)
 
-    def learn_moves(self, system: int, oracles: Ints, notes: Notes) -> None:
-        lessons = np.empty((MOST_MOVES * len(self.heads), TARGET + 1), np.int64)
-        arguments = oracles, self.heads, self.bounds, system, self.scorers(), self.sentences
-        lessons = lessons[: teach(*arguments, notes, lessons)]
-        blocks = lessons[:, :TIES] * N_ROLES + np.arange(TIES)
-        allowed = lessons[:, LEGAL, None] >> np.arange(N_MOVES) & 1
-        self._learn(self.mover, blocks, lessons[:, TIES:LEGAL].copy(), lessons[:, TARGET], allowed)
+    def learn_moves(self, system: int, oracles: Ints) -> None:
+        examples = find_examples(Policy(self.scorers(), system), self.batch, oracles)
+        blocks = examples["words"] * N_ROLES + np.arange(AS_DEPENDENT)
+        rows = examples["pairs"].copy()
+        self._learn(self.mover, blocks, rows, examples["target"], examples["legal"])
 
     def learn_arcs(self, relations: Ints) -> None:
         """Each word's head among all in reach, and its relation to the gold head."""
         blocks, rows = np.zeros((2, len(relations), 2), np.int64)
-        arguments = self.sentences, self.bounds, self.heads, np.empty(2 * REACH + 1, np.float32)
-        _learn_heads(*arguments, self.d_projected, blocks, rows)
+        _learn_heads(self.batch, np.empty(2 * REACH + 1, np.float32), self.d_roles, blocks, rows)
         self._learn(self.labeller, blocks, rows, relations)
 
     def _learn(
@@ -76,41 +75,36 @@ class Losses:
     ) -> None:
         if not len(targets):
             return
-        hidden = sum_rows(self.sentences.projected.reshape(-1, HIDDEN), blocks)
-        hidden += sum_rows(self.ties.value, rows)
+        hidden = gather_rows(self.batch.projected.roles.reshape(-1, self.hidden), blocks)
+        hidden += gather_rows(self.pairs.value, rows)
         mask = self.optimizer.mask(hidden.shape, self.dropout) * (hidden > 0)
         d_hidden = output.classify(hidden * mask, targets, allowed=allowed) * mask
-        scatter_rows(d_hidden, blocks, self.d_projected.reshape(-1, HIDDEN))
-        scatter_rows(d_hidden, rows, self.ties.gradient)
+        scatter_rows(d_hidden, blocks, self.d_roles.reshape(-1, self.hidden))
+        scatter_rows(d_hidden, rows, self.pairs.gradient)
 
 
 @kernel
-def _learn_heads(
-    sentences: Sentence,
-    bounds: Ints,
-    heads: Ints,
-    scores: Floats,
-    d_projections: Floats,
-    blocks: Ints,
-    rows: Ints,
-) -> None:
+def _learn_heads(batch: Batch, scores: Floats, d_all: Floats, blocks: Ints, rows: Ints) -> None:
     """Cross-entropy over each word's possible heads. Also notes what the labeller reads."""
+    (bounds, heads, projected), hidden = batch, d_all.shape[1] // N_ROLES
     for number in range(len(bounds) - 1):
         root, stop = bounds[number] + number, bounds[number + 1] + number + 1
-        projected, d_projected = sentences.projected[root:stop], d_projections[root:stop]
-        sentence = Sentence(projected, sentences.inflection[root:stop])
-        for word in range(1, len(projected)):
+        roles, d_roles = projected.roles[root:stop], d_all[root:stop]
+        sentence = Projected(roles, projected.inflection[root:stop])
+        for word in range(1, len(roles)):
             item = bounds[number] + word - 1
             gold = heads[item]
             if gold < 0:
                 continue
             blocks[item, 0] = (root + word) * N_ROLES + AS_DEPENDENT
             blocks[item, 1] = (root + gold) * N_ROLES + AS_HEAD
-            rows[item, 0], rows[item, 1] = tie_rows(sentence.inflection, HEAD_DEPENDENT, gold, word)
+            rows[item, 0], rows[item, 1] = pair_rows(
+                sentence.inflection, HEAD_DEPENDENT, gold, word
+            )
             if gold and abs(gold - word) > REACH:
                 continue
             # The root takes the word's own place.
-            first, last = max(word - REACH, 1), min(word + REACH, len(projected) - 1)
+            first, last = max(word - REACH, 1), min(word + REACH, len(roles) - 1)
             best, mass = -np.inf, 0.0
             for other in range(first, last + 1):
                 scores[other - first] = score_arc(sentence, word, 0 if other == word else other)
@@ -122,11 +116,13 @@ def _learn_heads(
             for other in range(first, last + 1):
                 head = 0 if other == word else other
                 slope = scores[other - first] / mass * (1 + NORMALITY * log_mass) - (head == gold)
-                for tie in ties(sentence.inflection, head, word):
-                    d_projected[word, LIKING * HIDDEN + tie] += slope
-                for unit in range(0, HIDDEN // 2, LANES):
-                    query, key = QUERY + unit, KEY + unit
-                    d_query = fma(load(projected, head, key), slope, load(d_projected, word, query))
-                    d_key = fma(load(projected, word, query), slope, load(d_projected, head, key))
-                    store(d_projected, word, query, d_query)
-                    store(d_projected, head, key, d_key)
+                if abs(slope) < LEAST_SLOPE:
+                    continue
+                for code in pair_codes(sentence.inflection, head, word):
+                    d_roles[word, PAIR_SCORES * hidden + code] += slope
+                for query in range(ARC * hidden, ARC * hidden + hidden // 2, LANES):
+                    key = query + hidden // 2
+                    d_query = fma(load(roles, head, key), slope, load(d_roles, word, query))
+                    d_key = fma(load(roles, word, query), slope, load(d_roles, head, key))
+                    store(d_roles, word, query, d_query)
+                    store(d_roles, head, key, d_key)

@@ -4,29 +4,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.kernels.arrays import Floats, Ints
-from udlite.nn.gru import plan
-from udlite.nn.layers import Linear, Lookup, Recurrent
+from udlite.kernels.arrays import Array, Floats, Ints
+from udlite.nn.layers import Linear, Lookup, Recurrent, plan
 from udlite.nn.optimizer import Optimizer
-from udlite.parser.features import SPELLING_KEYS
-from udlite.parser.model import Parser
-from udlite.parser.scorers import HIDDEN, N_ROLES, Sentence, with_roots
-from udlite.parser.transitions import SYSTEMS
-from udlite.text.strings import Strings
+from udlite.parser import network as trained
+from udlite.parser.features import N_TAG_KEYS
+from udlite.parser.scorers import N_ROLES, Projected
 from udlite.training.parser.losses import Losses
-from udlite.training.parser.oracles import Notes
+from udlite.training.parser.oracles import Batch
 from udlite.training.settings import Settings
 
+HIDDEN = 64
 # Predicting each word's gold UPOS and FEATS teaches the encoder to see past the tagger's errors.
 TAG_LOSSES = 0.5, 0.3
 N_TAG_VALUES = 32, 128  # the most frequent ones
 HIDDEN_DROPOUT = 0.1
+EMBEDDING_STEPS = 2.0
 
 
 class Words(NamedTuple):
     """What the network reads and learns of each word; -1 is for nothing."""
 
-    features: Ints  # (words, features) rows of the embedding
+    features: Array  # (words, features) rows of the embedding, those of the tag last
     inflection: Ints
     heads: Ints
     relations: Ints
@@ -36,32 +35,40 @@ class Words(NamedTuple):
 class Network:
     def __init__(
         self,
-        keys: Ints,
-        relations: list[str],
-        system: str,
+        features: tuple[Ints, Array],  # keys, and how often each is seen
+        n_relations: int,
+        base: trained.Network | None,
         settings: Settings,
         rng: np.random.Generator,
     ) -> None:
-        self.relations, self.system, self.settings = relations, system, settings
+        self.settings = settings
         self.optimizer = optimizer = Optimizer(rng, settings.parser_rate, settings.parser_decay)
-        width = settings.parser_width
-        self.lookup = Lookup(
-            optimizer, keys, width, settings.parser_features, settings.parser_rarity
-        )
+        widths, hidden = [settings.parser_width] * (1 + settings.parser_layers), HIDDEN
+        if base:
+            widths = [base.embedding.width, *(layer.width // 2 for layer in base.encoder)]
+            hidden = base.scorers.hidden
+        self.lookup = Lookup(optimizer, *features, widths[0], settings.parser_rarity)
+        inputs = [widths[0], *(2 * width for width in widths[1:])]
         self.layers = [
-            Recurrent(optimizer, 2 * width if n else width, width)
-            for n in range(settings.parser_layers)
+            Recurrent(optimizer, *pair) for pair in zip(inputs, widths[1:], strict=False)
         ]
-        self.projection = Linear(optimizer, 2 * width, N_ROLES * HIDDEN)
-        self.taggers = [Linear(optimizer, 2 * width, count) for count in N_TAG_VALUES]
-        self.losses = Losses(optimizer, len(relations), HIDDEN_DROPOUT)
+        self.projection = Linear(optimizer, inputs[-1], N_ROLES * hidden)
+        self.losses = Losses(optimizer, hidden, n_relations, HIDDEN_DROPOUT)
+        self.taggers = [] if base else [Linear(optimizer, inputs[-1], n) for n in N_TAG_VALUES]
+        if base:
+            self.lookup.take_over(base.embedding)
+            for layer, old in zip(self.layers, base.encoder, strict=True):
+                layer.take_over(old)
+            self.projection.take_over(base.projection)
+            self.losses.take_over(base.scorers)
+            self.losses.labeller.take_over(base.labeller)
 
-    def learn(self, words: Words, bounds: Ints, oracles: Ints, notes: Notes) -> None:
+    def learn(self, words: Words, bounds: Ints, system: int, oracles: Ints) -> None:
         """Add one batch's gradients."""
         settings, losses, schedule = self.settings, self.losses, plan(bounds)
         draws = self.optimizer.rng.random((bounds[-1], 2))
         hidden = draws < (settings.parser_word_dropout, settings.parser_tag_dropout)
-        is_tag = np.arange(words.features.shape[1]) >= len(SPELLING_KEYS)
+        is_tag = np.arange(words.features.shape[1], 0, -1) <= N_TAG_KEYS
         x = self.lookup.forward(words.features.astype(np.int64), hidden.take(is_tag, 1))
         masks = [self.optimizer.mask(x.shape, settings.parser_dropout)]
         for layer in self.layers:
@@ -69,30 +76,34 @@ class Network:
             masks.append(self.optimizer.mask(x.shape, settings.parser_dropout))
         x = x * masks[-1]
 
-        rows = with_roots(bounds)
-        is_word = rows < len(x)
-        encoded = x.take(rows, 0, mode="clip")
-        encoded[~is_word] = 0
-        inflection = words.inflection.take(rows, mode="clip") * is_word
-        losses.begin(Sentence(self.projection.forward(encoded), inflection), bounds, words.heads)
-        losses.learn_moves(SYSTEMS[self.system], oracles, notes)
+        is_word = np.ones(len(x) + len(bounds) - 1, np.bool_)  # a root's row is all zeros
+        is_word[bounds[:-1] + np.arange(len(bounds) - 1)] = False
+        encoded, inflection = (
+            np.zeros((len(is_word), x.shape[1]), np.float32),
+            np.zeros(len(is_word), np.int64),
+        )
+        encoded[is_word], inflection[is_word] = x, words.inflection
+        losses.begin(
+            Batch(bounds, words.heads, Projected(self.projection.forward(encoded), inflection))
+        )
+        losses.learn_moves(system, oracles)
         losses.learn_arcs(words.relations)
 
-        dx = self.projection.backward(losses.d_projected)[is_word]
-        for tagger, targets, weight in zip(self.taggers, words.tags.T, TAG_LOSSES, strict=True):
+        dx = self.projection.backward(losses.d_roles)[is_word]
+        for tagger, targets, weight in zip(self.taggers, words.tags.T, TAG_LOSSES, strict=False):
             dx += tagger.classify(x, targets, weight)
         for layer in reversed(self.layers):
             dx = layer.backward(dx * masks.pop())
         self.lookup.backward(dx * masks.pop())
 
-    def export(self, calibration: Floats) -> Parser:
-        return Parser(
-            system=self.system,
-            embedding=self.lookup.export(),
-            encoder=[layer.export() for layer in self.layers],
+    def export(self, system: int, features: Ints, calibration: Floats) -> trained.Network:
+        return trained.Network(
+            system=system,
+            features=features,
+            embedding=self.lookup.export(EMBEDDING_STEPS),
+            encoder=tuple(layer.export() for layer in self.layers),
             projection=self.projection.export(),
             scorers=self.losses.scorers(),
             labeller=self.losses.labeller.export(),
-            relations=Strings.of([*self.relations, "root"]),
             calibration=calibration,
         )

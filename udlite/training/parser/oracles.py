@@ -4,20 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.kernels.arrays import Codes, Floats, Ints
+from udlite.kernels.arrays import Array, Bools, Codes, Floats, Ints, record
 from udlite.kernels.jit import helper, kernel
-from udlite.parser.scorers import Scorers, Sentence, move_ties, new_scratch, score_moves
+from udlite.kernels.workspace import Workspace, copied, empty, entry
+from udlite.parser.scorers import N_MOVE_VECTORS, Projected, Scorers, move_rows, score_moves
 from udlite.parser.transitions import (
-    BELOW,
-    DEPENDENT,
-    HEAD,
     MOST_MOVES,
-    N_COLUMNS,
     N_MOVES,
     ROWS_PER_MOVE,
     SHIFT,
+    STATE,
     SWAP,
-    TOP,
+    Focus,
     apply,
     arc_of,
     focus,
@@ -28,105 +26,139 @@ from udlite.parser.transitions import (
 NONE, STATIC, DYNAMIC, SEARCH = range(4)
 LONGEST_EXPLORED = 80  # words; exploring takes more than linear time
 NO_MOVE = -1
-# The rows of `Notes.words`. MISSING counts a word's unattached children; the last four are scratch.
-MISSING, RANK, COMPONENT, CHILD, STACK, BUFFER, IS_KEPT = range(N_NOTES := 7)
-# A lesson is the rows of s0, s1, s2 and b0, those of their ties, the legal moves and the right one.
-TIES, LEGAL, TARGET = 4, 10, 11
+
+# What the static oracle knows of a word of the gold tree.
+NODE = record(
+    missing="i8",  # its children that are not yet attached
+    rank="i8",  # its place in projective order
+    component="i8",  # the top of the largest subtree around it that arc-standard can build
+    child="i8",  # the rest are for finding these
+    sibling="i8",
+    pending="i8",
+)
+# A state with a choice: the rows of s0, s1, s2 and b0, those of their pairs, and the moves.
+EXAMPLE = record(words=("i8", 4), pairs=("i8", N_MOVE_VECTORS), legal="i8", target="i8")
 
 
-class Notes(NamedTuple):
-    states: Ints
-    words: Ints  # (N_NOTES, words + 2)
+class Batch(NamedTuple):
+    """Sentence i has the words bounds[i]:bounds[i + 1], and in `projected` a root before them."""
+
+    bounds: Ints
+    heads: Ints
+    projected: Projected
+
+
+class Scratch(NamedTuple):
+    states: Array
+    nodes: Array
+    stack: Ints
+    buffer: Ints
+    is_kept: Bools
     costs: Codes  # for the dynamic oracle
-    scratch: Floats
-
-    @staticmethod
-    def empty(longest: int) -> "Notes":
-        side = min(longest, LONGEST_EXPLORED) + 2
-        return Notes(
-            np.empty(((MOST_MOVES * longest + 2) * ROWS_PER_MOVE, N_COLUMNS), np.int64),
-            np.empty((N_NOTES, longest + 2), np.int64),
-            np.empty((side, side, side), np.int32),
-            new_scratch(),
-        )
+    scores: Floats
 
 
 @helper
-def static_move(gold: Ints, notes: Ints, words: tuple[int, int, int, int], legal: int) -> int:
+def new_scratch(work: Workspace, bounds: Ints, hidden: int) -> Scratch:
+    longest = 0
+    for sentence in range(len(bounds) - 1):
+        longest = max(longest, bounds[sentence + 1] - bounds[sentence])
+    side = min(longest, LONGEST_EXPLORED) + 2
+    return Scratch(
+        empty(work, (MOST_MOVES * longest + 2) * ROWS_PER_MOVE, STATE),
+        empty(work, longest + 2, NODE),
+        empty(work, longest + 2, np.int64),
+        empty(work, longest + 2, np.int64),
+        empty(work, longest + 2, np.bool_),
+        empty(work, (side, side, side), np.int32),
+        empty(work, (2, hidden), np.float32),
+    )
+
+
+@helper
+def static_move(gold: Ints, nodes: Array, words: Focus, legal: int) -> int:
     """A gold arc to a complete word; else a swap, if due (Nivre et al., 2009); else shift."""
     for move in range(N_MOVES):
         dependent, head = arc_of(move, words)
-        if (
-            legal >> move & 1
-            and dependent
-            and gold[dependent - 1] == head
-            and not notes[MISSING, dependent]
-        ):
+        is_gold = legal >> move & 1 and dependent and gold[dependent - 1] == head
+        if is_gold and not nodes[dependent].missing:
             return move
     s0, s1, _, b0 = words
-    is_due = b0 == 0 or notes[COMPONENT, s0] != notes[COMPONENT, b0]
-    if legal >> SWAP & 1 and notes[RANK, s0] < notes[RANK, s1] and is_due:
+    is_due = b0 == 0 or nodes[s0].component != nodes[b0].component
+    if legal >> SWAP & 1 and nodes[s0].rank < nodes[s1].rank and is_due:
         return SWAP
     return SHIFT if b0 else NO_MOVE
 
 
 @kernel
-def prepare(gold: Ints, notes: Ints) -> None:
-    """Count each word's children, rank the words in projective order, and find the components."""
-    n_words, size, stack = len(gold), notes[BUFFER], notes[STACK]
-    first_child, sibling = notes[CHILD], notes[IS_KEPT]
+def prepare(gold: Ints, scratch: Scratch) -> None:
+    """Fill in the nodes of a sentence."""
+    n_words, nodes, stack, order = len(gold), scratch.nodes, scratch.stack, scratch.buffer
     for word in range(n_words + 1):
-        notes[MISSING, word] = first_child[word] = size[word] = notes[COMPONENT, word] = 0
+        nodes[word].missing, nodes[word].child, nodes[word].rank = 0, 0, -1
     for word in range(n_words, 0, -1):
-        notes[MISSING, gold[word - 1]] += 1
-        sibling[word], first_child[gold[word - 1]] = first_child[gold[word - 1]], word
+        parent = nodes[gold[word - 1]]
+        parent.missing += 1
+        nodes[word].sibling, parent.child = parent.child, word
 
-    depth = rank = stack[0] = notes[RANK, 0] = 0
+    depth = rank = stack[0] = 0
     while depth >= 0:
         word = stack[depth]
-        child = first_child[word]
-        if not size[word] and (child == 0 or child > word):
-            notes[RANK, word], size[word], rank = rank, 1, rank + 1
+        child = nodes[word].child
+        if nodes[word].rank < 0 and (child == 0 or child > word):
+            nodes[word].rank, rank = rank, rank + 1
         if child:
-            first_child[word], stack[depth + 1] = sibling[child], child
+            nodes[word].child, stack[depth + 1] = nodes[child].sibling, child
         depth += 1 if child else -1
 
-    # Components are the subtrees that arc-standard alone can build.
-    order, done, depth = sibling, 0, 0
+    done = depth = 0
     for word in range(n_words + 1):
-        size[word], notes[COMPONENT, word] = notes[MISSING, word], word
+        nodes[word].pending, nodes[word].component = nodes[word].missing, word
     for word in range(1, n_words + 1):
         depth += 1
         stack[depth] = word
         while depth > 1:
             dependent, head = stack[depth - 1], stack[depth]
-            if gold[dependent - 1] != head or size[dependent]:
+            if gold[dependent - 1] != head or nodes[dependent].pending:
                 dependent, head = head, dependent
-            if gold[dependent - 1] != head or size[dependent]:
+            if gold[dependent - 1] != head or nodes[dependent].pending:
                 break
-            size[head] -= 1
+            nodes[head].pending -= 1
             order[done], done, depth = dependent, done + 1, depth - 1
             stack[depth] = head
     for n in range(done - 1, -1, -1):
-        notes[COMPONENT, order[n]] = notes[COMPONENT, gold[order[n] - 1]]
+        nodes[order[n]].component = nodes[gold[order[n] - 1]].component
+
+
+@entry
+def count_crossing(work: Workspace, bounds: Ints, heads: Ints, sentences: Ints) -> int:
+    """How many of these trees have crossing arcs."""
+    scratch, count = new_scratch(work, bounds, 0), 0
+    for sentence in sentences:
+        gold, is_crossing = heads[bounds[sentence] : bounds[sentence + 1]], False
+        prepare(gold, scratch)
+        for word in range(len(gold) + 1):
+            is_crossing |= scratch.nodes[word].rank != word
+        count += is_crossing
+    return count
 
 
 @kernel
-def least_loss(gold: Ints, states: Ints, state: int, notes: Ints, costs: Codes) -> int:
+def least_loss(gold: Ints, scratch: Scratch, state: int) -> int:
     """The fewest wrong arcs with which arc-standard can finish (Goldberg et al., 2014)."""
-    n_words, stack, buffer, is_kept = len(gold), notes[STACK], notes[BUFFER], notes[IS_KEPT]
+    (states, _, stack, buffer, is_kept, costs, _), n_words = scratch, len(gold)
     front = focus(states, state, n_words)[3] or n_words + 1
     for word in range(n_words + 1):
-        is_kept[word] = 0
+        is_kept[word] = False
     depth = kept = 0
-    while states[state, TOP]:
-        stack[depth] = states[state, TOP]
-        is_kept[gold[stack[depth] - 1]] = 1
-        depth, state = depth + 1, states[state, BELOW]
+    while states[state].top:
+        stack[depth] = states[state].top
+        is_kept[gold[stack[depth] - 1]] = True
+        depth, state = depth + 1, states[state].below
     # Other words of the buffer can get their gold heads whatever happens.
     for word in range(front, n_words + 1):
         if is_kept[word] or gold[word - 1] < front:
-            is_kept[gold[word - 1]], buffer[kept] = 1, word
+            is_kept[gold[word - 1]], buffer[kept] = True, word
             kept += 1
     if depth == 0:
         return 0
@@ -151,57 +183,51 @@ def least_loss(gold: Ints, states: Ints, state: int, notes: Ints, costs: Codes) 
     return best
 
 
+class Policy(NamedTuple):
+    """The network as it is now."""
+
+    scorers: Scorers
+    system: int
+
+
 @kernel
 def rolled_out_loss(
-    gold: Ints,
-    scorers: Scorers,
-    sentence: Sentence,
-    system: int,
-    notes: Notes,
-    state: int,
-    step: int,
+    gold: Ints, policy: Policy, sentence: Projected, scratch: Scratch, state: int, step: int
 ) -> int:
     """The wrong arcs that the network makes from here, greedily (Straka et al., 2015)."""
-    states, loss = notes.states, 0
+    states, loss = scratch.states, 0
     while True:
         words = focus(states, state, len(gold))
-        legal = legal_moves(system, words, step, len(gold))
+        legal = legal_moves(policy.system, words, step, len(gold))
         if not legal:
             return loss
-        move = score_moves(scorers, sentence, words, legal, notes.scratch)
+        move = score_moves(policy.scorers, sentence, words, legal, scratch.scores)
         apply(states, state, move, words, state + ROWS_PER_MOVE)
         state, step = state + ROWS_PER_MOVE, step + 1
-        dependent = states[state, DEPENDENT]
-        loss += dependent and gold[dependent - 1] != states[state, HEAD]
+        dependent = states[state].dependent
+        loss += dependent > 0 and gold[dependent - 1] != states[state].head
 
 
-@kernel
-def teach(
-    oracles: Ints,  # per sentence
-    heads: Ints,
-    bounds: Ints,
-    system: int,
-    scorers: Scorers,
-    sentences: Sentence,
-    notes: Notes,
-    lessons: Ints,
-) -> int:
-    """Walk through the sentences, noting each state that has a choice. Returns how many."""
-    states, count = notes.states, 0
+@entry
+def find_examples(work: Workspace, policy: Policy, batch: Batch, oracles: Ints) -> Array:
+    """Walk through each sentence with its oracle, and return an EXAMPLE for each choice."""
+    bounds, heads, (roles, inflection) = batch
+    scratch = new_scratch(work, bounds, policy.scorers.pairs.shape[1])
+    examples, states, count = empty(work, MOST_MOVES * len(heads), EXAMPLE), scratch.states, 0
     for number in range(len(oracles)):
         gold, oracle = heads[bounds[number] : bounds[number + 1]], oracles[number]
         if oracle == NONE:
             continue
         n_words, root = len(gold), bounds[number] + number
-        sentence = Sentence(sentences.projected[root:], sentences.inflection[root:])
-        prepare(gold, notes.words)
+        sentence = Projected(roles[root:], inflection[root:])
+        prepare(gold, scratch)
         start(states)
         state = step = 0
         while True:
             words = focus(states, state, n_words)
-            legal = legal_moves(system, words, step, n_words)
+            legal = legal_moves(policy.system, words, step, n_words)
             new, step = state + ROWS_PER_MOVE, step + 1
-            move = target = static_move(gold, notes.words, words, legal)
+            move = target = static_move(gold, scratch.nodes, words, legal)
             if oracle != STATIC and n_words <= LONGEST_EXPLORED:
                 least, usual = 4 * n_words, target
                 for option in range(N_MOVES):
@@ -212,26 +238,25 @@ def teach(
                         continue
                     apply(states, state, option, words, new)
                     if oracle == DYNAMIC:
-                        loss = least_loss(gold, states, new, notes.words, notes.costs)
+                        loss = least_loss(gold, scratch, new)
                     else:
-                        loss = rolled_out_loss(gold, scorers, sentence, system, notes, new, step)
+                        loss = rolled_out_loss(gold, policy, sentence, scratch, new, step)
                     loss = 2 * (loss + is_wrong) + (option != usual)
                     if loss < least:
                         least, target = loss, option
                 # Following the network, right or wrong, leads to the states that parsing will meet.
-                move = score_moves(scorers, sentence, words, legal, notes.scratch)
+                move = score_moves(policy.scorers, sentence, words, legal, scratch.scores)
             if target == NO_MOVE:  # the tree is complete, or the system cannot build it
                 break
             if legal & (legal - 1):
-                rows = move_ties(sentence.inflection, words)
-                for column in range(LEGAL):
-                    lessons[count, column] = (
-                        root + words[column] if column < TIES else rows[column - TIES]
-                    )
-                lessons[count, LEGAL], lessons[count, TARGET] = legal, target
-                count += 1
+                example, rows = examples[count], move_rows(sentence.inflection, words)
+                for n in range(len(words)):
+                    example.words[n] = root + words[n]
+                for n in range(len(rows)):
+                    example.pairs[n] = rows[n]
+                example.legal, example.target, count = legal, target, count + 1
             apply(states, state, move, words, new)
             state = new
-            if states[state, DEPENDENT]:
-                notes.words[MISSING, gold[states[state, DEPENDENT] - 1]] -= 1
-    return count
+            if states[state].dependent:
+                scratch.nodes[gold[states[state].dependent - 1]].missing -= 1
+    return copied(examples[:count])

@@ -1,105 +1,155 @@
 """Train the parser on jackknifed tags."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from udlite.document.table import Table
-from udlite.kernels.arrays import Ints, bounds_of, chunks, longest, ranges
-from udlite.parser.features import describe
-from udlite.parser.model import Parser, clues
-from udlite.text.spelling import Spelling, WordClasses, spell
+from udlite.document.table import Morphology, Table
+from udlite.grammar.rules import Grammar
+from udlite.kernels.arrays import Array, Ints, bounds_of, chunks, ranges
+from udlite.kernels.workspace import Workspace, copied, entry
+from udlite.nn.layers import choose_features
+from udlite.parser.features import Features, describe
+from udlite.parser.model import Parser
+from udlite.parser.transitions import SYSTEMS
+from udlite.text.hashing import distinct, hash_strings
+from udlite.text.spelling import (
+    CLASS,
+    LOWER,
+    N_CLASSES,
+    PREFIX,
+    SHAPE,
+    SUFFIX,
+    Kinship,
+    Spelling,
+    spell,
+)
 from udlite.text.strings import Strings
+from udlite.training.parser.calibration import USUAL_CALIBRATION
 from udlite.training.parser.network import N_TAG_VALUES, Network, Words
-from udlite.training.parser.oracles import DYNAMIC, NONE, RANK, SEARCH, STATIC, Notes, prepare
+from udlite.training.parser.oracles import DYNAMIC, NONE, SEARCH, STATIC, count_crossing
 from udlite.training.settings import Settings, scaled_epochs
-from udlite.training.variants import N_VARIANTS, Variants
+from udlite.training.variants import Variants
 
+FEATURES = np.array(
+    [LOWER, SHAPE, *range(SUFFIX, SUFFIX + 4), PREFIX + 3, *range(CLASS, CLASS + N_CLASSES)]
+)
 BATCH = 300  # words
 SMALL_TREEBANK = 60_000  # words
 FIRST_EXPLORING = 0.15  # of training; before that the network's own moves teach little
 SILVER_SHARE = 0.7  # of training also uses silver trees; the rest is on gold ones alone
+GOLD_SHARE = 0.0
 CROSSING_SHARE = 0.01  # of sentences, from which on the swap system is chosen
-CALIBRATION = np.array([-0.44, -0.22, 0.0], np.float32)  # typical values, where there is no dev set
+SPARE_FEATURES, PRUNING_TIME = 1, 0.5  # it begins with so many times the features that it keeps
+GOING_ON_RATE, GOING_ON_EPOCHS = 0.15, 0.25
 
 
 def train_parser(
     variants: Variants,
-    tagged: Table,
-    classes: WordClasses,
+    tagged: Morphology,  # predicted, for the variants' table
+    kinship: Kinship,
+    base: Parser | None,
     settings: Settings,
     rng: np.random.Generator,
     report: Callable[[float], None],
 ) -> Parser:
-    """`tagged` is the variants' table with predicted tags."""
-    gold, n_words = variants.table, variants.n_words
-    starts, notes = gold.bounds[:-1], Notes.empty(longest(gold.bounds))
-    has_tree = np.minimum.reduceat(gold.head, starts) >= 0
-    usable = (np.maximum.reduceat(gold.head, starts) >= 0)[: variants.n_sentences].nonzero()[0]
-    system = _choose_system(gold, usable[has_tree[usable]], notes, settings)
-
-    features = describe(tagged, spell(gold.form, classes))
-    groups = (features.word_keys, features.words), (features.tag_keys, features.tags)
-    names, relations = _number(gold.deprel, n_words, {"root", "_"})
-    keys = np.hstack([keys[kinds[:n_words]] for keys, kinds in groups])
-    network = Network(keys, names or ["dep"], system, _eased(settings, n_words), rng)
-    rows = [network.lookup.index.rows(keys).astype(np.int32)[kinds] for keys, kinds in groups]
-    tags = np.stack(
-        [_number(gold.upos, n_words, {"_"})[1], _number(gold.feats, n_words, set())[1]], 1
+    table, n_words, old = variants.table, variants.n_words, base.network if base else None
+    usable = (np.maximum.reduceat(table.head, table.bounds[:-1]) >= 0)[
+        : variants.n_sentences
+    ].nonzero()[0]
+    system = (
+        old.system
+        if old and settings.parser_system == "auto"
+        else _choose_system(table, usable, settings)
     )
+    columns = old.features if old else FEATURES
+    if not kinship.classes.size and not old:
+        columns = columns[columns < CLASS]
+    names, relations = _number(
+        table.deprel, {"root", "_"}, base.grammar.relations[:-1] if base else []
+    )
+    relations[table.head <= 0] = -1
+    tags = np.stack([_number(table.upos, {"_"}, [])[1], _number(table.feats, set(), [])[1]], 1)
     tags[(tags >= N_TAG_VALUES) | (tags[:, :1] < 0)] = -1
-    relations[gold.head <= 0] = -1
-    words = Words(np.hstack(rows), features.inflection, gold.head, relations, tags)
 
-    epochs = _plan_epochs(variants, usable, settings.parser_epochs)
-    batch = min(BATCH, n_words // 20 + 1)
-    for sentences, begin, end in epochs:
+    features = describe_words(columns, spell(table.form, kinship), tagged)
+    keys, counts = _count_features(features, n_words)
+    chosen = choose_features(
+        keys, counts, SPARE_FEATURES * settings.parser_features, old and old.embedding
+    )
+    network = Network(chosen, max(len(names), 1), old, _eased(settings, n_words, bool(base)), rng)
+    word_rows, tag_rows = (
+        network.lookup.index.rows(k).astype(np.int32)
+        for k in (features.word_keys, features.tag_keys)
+    )
+    inflection = features.facts["inflection"]
+
+    batch, is_pruned = min(BATCH, n_words // 20 + 1), bool(base)
+    epochs = settings.parser_epochs * (GOING_ON_EPOCHS if base else 1)
+    for sentences, begin, end in _plan_epochs(variants, usable, epochs):
         spans = variants.sample(sentences, rng, settings)
         lengths = spans[:, 1] - spans[:, 0]
         order = ranges(spans[:, 0], lengths)
         for chunk, bounds in chunks(bounds_of(lengths), batch):
-            progress = begin + (end - begin) * chunk.stop / len(order)
-            own = Words._make(column[order[chunk]] for column in words)
+            progress, own = begin + (end - begin) * chunk.stop / len(order), order[chunk]
+            if progress > PRUNING_TIME and not is_pruned:
+                network.lookup.prune(settings.parser_features)
+                is_pruned = True
+            rows = np.hstack((word_rows[features.words[own]], tag_rows[features.tags[own]]))
+            words = Words(
+                rows, inflection[features.tags[own]], table.head[own], relations[own], tags[own]
+            )
             oracles = np.full(len(bounds) - 1, STATIC)
             if progress > FIRST_EXPLORING:
                 oracles[:] = DYNAMIC if settings.parser_oracle == "dynamic" else STATIC
                 oracles[rng.random(len(oracles)) < settings.parser_search] = SEARCH
-            oracles[np.minimum.reduceat(own.heads, bounds[:-1]) < 0] = NONE
-            network.learn(own, bounds, oracles, notes)
+            oracles[np.minimum.reduceat(words.heads, bounds[:-1]) < 0] = NONE
+            network.learn(words, bounds, system, oracles)
             network.optimizer.step(progress)
             report(progress)
-    return network.export(CALIBRATION)
+    calibration = old.calibration if old else USUAL_CALIBRATION
+    gold = variants.gold() if variants.silver < variants.n_sentences else table
+    return Parser(network.export(system, columns, calibration), Grammar.of(names or ["dep"], gold))
 
 
-def calibrate(parser: Parser, tagged: Table, spelling: Spelling, beam: int) -> Parser:
-    """Fit confidence to held-out sentences that have predicted tags and gold heads."""
-    from sklearn.linear_model import LogisticRegression
-
-    trees, known = parser.parse(tagged, spelling, beam)[1], tagged.head >= 0
-    is_right = (trees.heads == tagged.head)[known]
-    if min(is_right.sum(), (~is_right).sum()) < 50:
-        return parser
-    fit = LogisticRegression(fit_intercept=False).fit(
-        clues(trees.evidence)[known].astype(float), is_right
-    )
-    return parser._replace(calibration=fit.coef_[0].round(2).astype(np.float32))
+@entry
+def describe_words(
+    work: Workspace, columns: Ints, spelling: Spelling, cells: Morphology
+) -> Features:
+    return copied(describe(work, columns, spelling, cells))
 
 
-def _eased(settings: Settings, n_words: int) -> Settings:
-    """A large treebank needs less regularising."""
+def _count_features(features: Features, n_words: int) -> tuple[Ints, Array]:
+    groups = (features.word_keys, features.words), (features.tag_keys, features.tags)
+    counts = [
+        np.bincount(kinds[:n_words], minlength=len(keys)).repeat(keys.shape[1])
+        for keys, kinds in groups
+    ]
+    keys, every = np.append(features.word_keys, features.tag_keys), np.concatenate(counts)
+    return keys[every > 0], every[every > 0]
+
+
+def _eased(settings: Settings, n_words: int, has_base: bool) -> Settings:
+    """A large treebank needs less regularising. A trained network should change only gently."""
+    if has_base:
+        return replace(settings, parser_decay=0, parser_rate=settings.parser_rate * GOING_ON_RATE)
     share = min(SMALL_TREEBANK / n_words, 1)
     decay, dropout = settings.parser_decay * share**0.8, settings.parser_dropout * share**0.4
     return replace(settings, parser_decay=decay, parser_dropout=dropout)
 
 
-def _plan_epochs(variants: Variants, usable: Ints, epochs: int) -> list[tuple[Ints, float, float]]:
+def _plan_epochs(
+    variants: Variants, usable: Ints, epochs: float
+) -> list[tuple[Ints, float, float]]:
     """Each epoch's sentences, and how far training has come when it begins and ends."""
     gold, phases = usable[usable >= variants.silver], [(usable, 0.0, 1.0)]
     if 0 < len(gold) < len(usable):
-        phases = [(usable, 0.0, SILVER_SHARE), (gold, SILVER_SHARE, 1.0)]
+        phases = [
+            (variants.mixture(usable, GOLD_SHARE), 0.0, SILVER_SHARE),
+            (gold, SILVER_SHARE, 1.0),
+        ][: 1 + (SILVER_SHARE < 1)]
     plan = []
     for sentences, begin, end in phases:
         count = scaled_epochs(epochs, variants.table.lengths[sentences].sum()) * (end - begin)
@@ -108,20 +158,20 @@ def _plan_epochs(variants: Variants, usable: Ints, epochs: int) -> list[tuple[In
     return plan
 
 
-def _choose_system(gold: Table, trees: Ints, notes: Notes, settings: Settings) -> str:
-    if settings.parser_system != "auto":
-        return settings.parser_system
-    crossing = 0
-    for start, end in zip(gold.bounds[trees], gold.bounds[trees + 1], strict=True):
-        prepare(gold.head[start:end], notes.words)
-        crossing += bool(np.diff(notes.words[RANK, : end - start + 1]).min() < 0)
-    is_rare = crossing <= CROSSING_SHARE * len(trees)
-    return "standard" if is_rare or settings.parser_oracle == "dynamic" else "swap"
+def _choose_system(table: Table, usable: Ints, settings: Settings) -> int:
+    name = settings.parser_system
+    if name == "auto":
+        trees = usable[(np.minimum.reduceat(table.head, table.bounds[:-1]) >= 0)[usable]]
+        is_rare = count_crossing(table.bounds, table.head, trees) <= CROSSING_SHARE * len(trees)
+        name = "standard" if is_rare or settings.parser_oracle == "dynamic" else "swap"
+    return SYSTEMS[name]
 
 
-def _number(column: Strings, n_words: int, skipped: set[str]) -> tuple[list[str], Ints]:
-    """The column's values, most frequent first, and each cell's number; -1 for skipped values."""
-    cells = column.take(np.arange(n_words)).tolist()
-    names = [name for name, _ in Counter(cells).most_common() if name not in skipped]
+def _number(column: Strings, skipped: set[str], known: list[str]) -> tuple[list[str], Ints]:
+    """The known values and then the others, most frequent first; and each cell's number, or -1."""
+    kinds, firsts = distinct(hash_strings(column))
+    values = column.take(firsts).tolist()
+    others = (values[n] for n in np.argsort(-np.bincount(kinds), kind="stable"))
+    names = [name for name in dict.fromkeys([*known, *others]) if name not in skipped]
     numbers = {name: number for number, name in enumerate(names)}
-    return names, np.tile([numbers.get(cell, -1) for cell in cells], N_VARIANTS)
+    return names, np.array([numbers.get(value, -1) for value in values])[kinds]

@@ -3,17 +3,18 @@
 Training then meets unknown words as often as real use does.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from udlite.kernels.arrays import Codes, Ints, bounds_of
-from udlite.tagger.candidates import Lattice, propose
-from udlite.tagger.counting import Entries
+from udlite.kernels.arrays import Array, Ints, bounds_of
+from udlite.kernels.workspace import Workspace, copied, entry
+from udlite.tagger.candidates import ANY_TAGS, Allowed, Lattice, propose
 from udlite.tagger.lexicon import Lexicon
-from udlite.text.spelling import Spelling, WordClasses, spell
-from udlite.training.variants import N_VARIANTS, Variants
+from udlite.text.spelling import Kinship, Spelling, spell
+from udlite.text.unicode import UNICODE, Unicode
+from udlite.training.tagger.lexicon import Census
+from udlite.training.variants import Variants
 
 N_LEXICONS = 10
 BLOCK = 20  # sentences stay together, as a rare word tends to recur within a passage
@@ -25,38 +26,46 @@ class Fold(NamedTuple):
     spelling: Spelling
 
 
-def blocks_of(n_sentences: int) -> Ints:
-    return np.arange(n_sentences) // min(BLOCK, n_sentences // 50 + 1)
+def blocks_of(variants: Variants) -> Ints:
+    """For each sentence of the variants' table."""
+    return variants.origins // min(BLOCK, variants.n_sentences // 50 + 1)
 
 
-def make_folds(
-    variants: Variants,
-    entries: Entries,
-    classes: WordClasses,
-    lexicon_of: Callable[[Ints], Lexicon],
-) -> list[Fold]:
-    """`lexicon_of` takes the count of each entry."""
-    table, n_sentences = variants.table, variants.n_sentences
-    fold_of = blocks_of(n_sentences).repeat(table.lengths[:n_sentences]) % N_LEXICONS
-    folds = []
+def make_folds(variants: Variants, census: Census, kinship: Kinship) -> list[Fold]:
+    table, entries, folds = variants.table, census.entries, []
+    fold_of = blocks_of(variants).repeat(table.lengths) % N_LEXICONS
     for fold in np.unique(fold_of):
-        words = np.tile(fold_of == fold, N_VARIANTS).nonzero()[0]
-        counts = entries.count((fold_of != fold).nonzero()[0])
+        words = (fold_of == fold).nonzero()[0]
+        counts = entries.count((fold_of[: variants.n_words] != fold).nonzero()[0])
         # Some rare words are hidden too: other text has more new words than a treebank's own.
-        lexicon = lexicon_of(
-            counts * ~(entries.is_rare(counts) & (entries.word % N_LEXICONS == fold))
-        )
-        folds.append(Fold(words, lexicon, spell(table.form.take(words), classes)))
+        is_hidden = census.is_rare(counts) & (entries.word % N_LEXICONS == fold)
+        spelling = spell(table.form.take(words), kinship)
+        folds.append(Fold(words, census.lexicon(counts * ~is_hidden), spelling))
     return folds
 
 
-def join_lattices(folds: list[Fold], codes: Codes) -> tuple[Lattice, Ints]:
+def join_lattices(folds: list[Fold], codes: Array) -> tuple[Lattice, Ints]:
     """One lattice in which each fold has word types of its own, and each word's type in it."""
-    lattices = [propose(fold.spelling, fold.lexicon, codes) for fold in folds]
+    lattices = [lattice_of(f.lexicon, codes, f.spelling, ANY_TAGS, UNICODE) for f in folds]
     types, n_types = np.empty(sum(len(fold.words) for fold in folds), np.int64), 0
     for fold in folds:
         types[fold.words] = fold.spelling.types + n_types
         n_types += len(fold.spelling.keys)
     bounds = bounds_of(np.concatenate([np.diff(lattice.bounds) for lattice in lattices]))
     traits = np.vstack([*(lattice.traits[:-1] for lattice in lattices), lattices[0].traits[-1]])
-    return Lattice(bounds, np.vstack([lattice.candidates for lattice in lattices]), traits), types
+    candidates = np.concatenate([lattice.candidates for lattice in lattices])
+    return Lattice(
+        bounds, candidates.astype(lattices[0].candidates.dtype, copy=False), traits
+    ), types
+
+
+@entry
+def lattice_of(
+    work: Workspace,
+    lexicon: Lexicon,
+    codes: Array,
+    spelling: Spelling,
+    allowed: Allowed,
+    unicode: Unicode,
+) -> Lattice:
+    return copied(propose(work, lexicon, codes, spelling, allowed, unicode))

@@ -1,173 +1,188 @@
-"""Train the tokenizer on the text that a treebank's spacing marks describe."""
+"""Train the tokenizer on the text that a treebank's spacing marks describe, and on raw text."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from udlite.document.spacing import spacing
 from udlite.document.table import Table
-from udlite.kernels.arrays import Bools, Ints, bounds_of, chunks, ranges
-from udlite.nn.gru import plan
-from udlite.nn.layers import Linear, Lookup, Recurrent
+from udlite.kernels.arrays import Array, Ints, bounds_of, chunks
+from udlite.nn.layers import Linear, Lookup, Recurrent, choose_features, plan
 from udlite.nn.optimizer import Optimizer
-from udlite.text.hashing import distinct, hash_strings
-from udlite.text.spelling import SHAPE, SUFFIX, spell
-from udlite.text.strings import Strings, paste
-from udlite.tokenizer.assemble import N_LABELS, SENTENCE, SPLIT, TOKEN
-from udlite.tokenizer.model import N_CONTEXT_KEYS, OWN_KEYS, Tokenizer, context_keys
-from udlite.tokenizer.multiword import Splitter
-from udlite.tokenizer.pieces import (
-    CONTEXT,
-    END,
-    GAP,
-    N_CUTS,
-    NOTHING,
-    PARAGRAPH,
-    SPACE,
-    START,
-    cut_pieces,
-)
+from udlite.text.spelling import SHAPE, SUFFIX
+from udlite.text.unicode import UNICODE
+from udlite.tokenizer.model import Tokenizer
+from udlite.tokenizer.network import N_CONTEXT_KEYS, WITH_LEFT, Network, context_keys
+from udlite.tokenizer.pieces import cut_pieces
+from udlite.tokenizer.rules import N_LABELS, Conventions
 from udlite.training.settings import Settings, scaled_epochs
+from udlite.training.tokenizer.conventions import (
+    Learnt,
+    Sources,
+    cuts_scripts,
+    learn_conventions,
+    with_compounds,
+)
+from udlite.training.tokenizer.paragraphs import Writer
+from udlite.training.tokenizer.samples import NO_TAG, Sample, gold_samples, read_pieces
+from udlite.training.tokenizer.unlabelled import raw_samples
 from udlite.training.variants import Variants
 
 BATCH = 600  # pieces
-DECAY, WORD_DROPOUT, UPOS_LOSS, N_UPOS = 0.05, 0.1, 0.1, 32
+DECAY, WORD_DROPOUT, UPOS_LOSS = 0.05, 0.1, 0.1
 SHUFFLED = 0.3  # of epochs
 KEPT_PARAGRAPHS = 0.7  # the treebank's other paragraphs, headings among them, run on into the next
-LEAST_CUT_SHARE = 0.02  # of a context's occurrences
-MEAN_PARAGRAPH = 10  # sentences
-LONGEST_PARAGRAPH = 400  # pieces, unless one sentence has more
+MEAN_PARAGRAPH, LONGEST_PARAGRAPH = 10, 2000  # sentences; bytes, unless one sentence has more
+RAW_SHARE, LEAST_RAW = 0.7, 150_000  # in each epoch: of the treebank's bytes; bytes
+SPARE_FEATURES, PRUNING_TIME = 4, 0.6  # it begins with so many times the features that it keeps
+UNSPACED_FEATURES = 4  # times as many, where the network must know the words
+EMBEDDING_STEPS = 1.8
+GOING_ON_RATE, GOING_ON_EPOCHS = 0.1, 3
 
 
-class Examples:
-    """The labelled pieces of every sentence; sentence i owns bounds[i]:bounds[i + 1]."""
+class Epoch(NamedTuple):
+    """Paragraph i has the pieces bounds[i]:bounds[i + 1]."""
 
-    def __init__(self, table: Table) -> None:
-        tokens = table.tokens()
-        lasts = tokens.bounds.searchsorted(table.bounds[1:]) - 1
-        miscs = tokens.misc.tolist()
-        has_gap = {misc: spacing(misc)[2] != "" for misc in set(miscs)}
-        spaced = np.array([has_gap[misc] for misc in miscs], np.int64)
-        text = paste(tokens.form, Strings.of(["", " "]).take(spaced))
-        texts = Strings.from_bounds(text.data, np.append(0, text.spans[lasts, 1])).tolist()
-        ends = text.spans[:, 1] - spaced
+    bounds: Ints
+    keys: Ints
+    labels: Array
+    tags: Array
 
-        self.cuts = _learn_cuts(texts, ends)
-        pieces = cut_pieces(texts, self.cuts)
-        self.bounds, self.spelling = pieces.bounds, spell(pieces.strings)
-        self.gaps = pieces.rows[:, GAP].clip(max=SPACE)
-        token_of = ends.searchsorted(pieces.rows[:, END]).clip(max=len(ends) - 1)
-        token_labels = TOKEN + SPLIT * (np.diff(tokens.bounds) > 1)
-        token_labels[lasts] += SENTENCE - TOKEN
-        self.labels = token_labels[token_of] * (ends[token_of] == pieces.rows[:, END])
-        filled = np.diff(self.bounds) > 0
-        self.gaps[self.bounds[1:][filled] - 1] = np.where(spaced[lasts], SPACE, NOTHING)[filled]
-        self.upos = distinct(hash_strings(table.upos))[0][tokens.bounds[token_of]] % N_UPOS
-        inner_spaces = ((self.labels == 0) & (self.gaps == SPACE)).sum()
-        self.spaced_tokens = bool(inner_spaces > 0)
 
-    def keys(self, pieces: Ints, gaps: Ints) -> Ints:
-        keys, types = self.spelling.keys, self.spelling.types[pieces]
-        return np.hstack((keys[:, OWN_KEYS][types], context_keys(keys, types, gaps)))
+class _Examples:
+    def __init__(
+        self,
+        gold: Table,
+        sources: Sources,
+        base: Tokenizer | None,
+        settings: Settings,
+        rng: np.random.Generator,
+    ) -> None:
+        self.variants, self.settings, self.rng = Variants.of(gold), settings, rng
+        self.gold, self.is_spaced = gold_samples(self.variants.table)
+        self.plain = self.gold[: gold.n_sentences]
+        self.writer = Writer(int(rng.integers(1 << 62)), self.plain)
+        self.learnt: Learnt = learn_conventions(gold, self.plain, sources, base)
+        self.raw = raw_samples(
+            sources.units, self.plain, self.learnt.conventions, self.learnt.starters
+        )
+        self.sizes = np.array([len(sample.text) for sample in self.plain])
+        self.opens = np.array(["# newpar" in c or "# newdoc" in c for c in gold.comments.tolist()])
+        self.spaced_share = float(self.is_spaced.mean())
+
+    def epoch(self) -> Epoch:
+        paragraphs = [*self._gold_paragraphs(), *self._raw_paragraphs()]
+        order = self.rng.permutation(len(paragraphs)).tolist()
+        return describe([paragraphs[n] for n in order], self.learnt.conventions)
+
+    def _gold_paragraphs(self) -> Iterator[Sample]:
+        """All the sentences, in paragraphs of random extent."""
+        rng, count = self.rng, len(self.sizes)
+        order, starts = np.arange(count), rng.random(count) < 1 / MEAN_PARAGRAPH
+        if rng.random() < SHUFFLED:
+            rng.shuffle(order)  # new neighbours make new sentence ends
+        else:
+            starts |= self.opens & (rng.random(count) < KEPT_PARAGRAPHS)
+        starts |= np.diff(bounds_of(self.sizes[order])[:-1] // LONGEST_PARAGRAPH, prepend=-1) > 0
+        # Sometimes there is a space also in languages that write none there.
+        is_spaced = self.is_spaced[:count] | (rng.random(count) < 0.2)
+        firsts = starts.nonzero()[0].tolist()
+        cases = self.variants.draw(len(firsts), rng, self.settings).tolist()
+        for case, (first, stop) in zip(cases, pairwise([*firsts, count]), strict=True):
+            own = order[first:stop]
+            sentences = [self.gold[n] for n in self.variants.rows[own, case].tolist()]
+            yield self.writer.paragraph(sentences, is_spaced[own].tolist())
+
+    def _raw_paragraphs(self) -> Iterator[Sample]:
+        """Some random units. One that has no closing mark ends its paragraph."""
+        room, sentences, size = max(RAW_SHARE * self.sizes.sum(), LEAST_RAW), [], 0
+        for n in self.rng.permutation(len(self.raw)).tolist():
+            sentences.append(self.raw[n])
+            size += len(self.raw[n].text)
+            is_open = self.raw[n].text[-4:].decode(errors="ignore")[-1:].isalnum()
+            if is_open or size > LONGEST_PARAGRAPH or self.rng.random() < 1 / MEAN_PARAGRAPH:
+                are_spaced = self.rng.random(len(sentences)) < 0.2 + self.spaced_share
+                yield self._recased(self.writer.paragraph(sentences, are_spaced.tolist()))
+                room, sentences, size = room - size, [], 0
+                if room < 0:
+                    return
+
+    def _recased(self, paragraph: Sample) -> Sample:
+        change = (str, str.upper, str.lower)[self.variants.draw(1, self.rng, self.settings)[0]]
+        text = change(paragraph.text.decode()).encode()
+        return paragraph._replace(text=text) if len(text) == len(paragraph.text) else paragraph
+
+
+def describe(paragraphs: list[Sample], conventions: Conventions) -> Epoch:
+    pieces = cut_pieces([sample.text.decode() for sample in paragraphs], conventions.cuts)
+    reading = read_pieces(pieces, conventions, UNICODE)
+    context = np.empty((len(pieces.rows), N_CONTEXT_KEYS), np.int64)
+    context_keys(pieces.rows, reading, 0, context)
+    own = reading.spelling.keys[:, conventions.features][reading.spelling.types]
+    _, *columns = (
+        np.frombuffer(b"".join(column), np.uint8) for column in zip(*paragraphs, strict=True)
+    )
+    labels, tags = (column[pieces.rows["end"] - 1].astype(np.int64) for column in columns)
+    return Epoch(
+        np.unique(pieces.bounds),
+        np.hstack((own, context)),
+        labels,
+        np.where(tags == NO_TAG, -1, tags),
+    )
 
 
 def train_tokenizer(
-    variants: Variants,
+    gold: Table,
+    sources: Sources,
+    base: Tokenizer | None,
     settings: Settings,
     rng: np.random.Generator,
     report: Callable[[float], None],
 ) -> Tokenizer:
-    examples, n_sentences = Examples(variants.table), variants.n_sentences
-    comments = variants.table.comments.take(np.arange(n_sentences)).tolist()
-    opens = np.array(["# newpar" in lines or "# newdoc" in lines for lines in comments])
-    paragraphs = partial(_paragraphs, examples, variants, opens, settings, rng)
-
-    # The features to learn: the treebank's own, and those common in variants and at edges.
-    n_pieces = examples.bounds[n_sentences]
-    plain = examples.keys(np.arange(n_pieces), np.append(examples.gaps[: n_pieces - 1], PARAGRAPH))
-    varied, counts = np.unique(examples.keys(*paragraphs()[:2]), return_counts=True)
-    keys = np.append(plain, varied.repeat(counts * (~np.isin(varied, plain) & (counts > 1))))
-
-    optimizer, width = Optimizer(rng, settings.tokenizer_rate, DECAY), settings.tokenizer_width
-    lookup = Lookup(optimizer, keys, width, settings.tokenizer_features, settings.tokenizer_rarity)
+    examples = _Examples(gold, sources, base, settings, rng)
+    conventions, splitter, _ = examples.learnt
+    most = settings.tokenizer_features * (
+        UNSPACED_FEATURES if cuts_scripts(conventions.cuts) else 1
+    )
+    width = base.network.embedding.width if base else settings.tokenizer_width
+    optimizer = Optimizer(rng, settings.tokenizer_rate * (GOING_ON_RATE if base else 1), DECAY)
+    # The features to learn: the treebank's own, and those that are common in varied paragraphs.
+    plain = describe(examples.plain, conventions).keys.ravel()
+    varied = np.concatenate([examples.epoch().keys.ravel() for _ in range(2)])
+    weights = np.repeat([0.5, 0.25], [len(plain), len(varied)])
+    old = base.network.embedding if base else None
+    keys, counts = choose_features(np.append(plain, varied), weights, most * SPARE_FEATURES, old)
+    lookup = Lookup(optimizer, keys, counts, width, settings.tokenizer_rarity)
     gru, output = Recurrent(optimizer, width, width), Linear(optimizer, 2 * width, N_LABELS)
-    tagger = Linear(optimizer, 2 * width, N_UPOS)
-    is_lexical = np.append(~np.isin(OWN_KEYS, (SHAPE, SUFFIX)), np.arange(N_CONTEXT_KEYS) > 0)
+    tagger = Linear(optimizer, 2 * width, NO_TAG)
+    epochs = scaled_epochs(settings.tokenizer_epochs, gold.n_words)
+    if base:
+        for layer, trained in zip((lookup, gru, output), base.network, strict=True):
+            layer.take_over(trained)  # type: ignore[attr-defined]
+        epochs = min(epochs, GOING_ON_EPOCHS)
+    is_lexical = ~np.isin(conventions.features, (SHAPE, SUFFIX))
+    is_lexical = np.append(is_lexical, np.arange(N_CONTEXT_KEYS) >= WITH_LEFT)
 
-    epochs = scaled_epochs(settings.tokenizer_epochs, variants.n_words)
-    for epoch in range(epochs):
-        pieces, gaps, bounds = paragraphs()
-        rows = lookup.index.rows(examples.keys(pieces, gaps))
-        for chunk, chunk_bounds in chunks(bounds, min(BATCH, n_pieces // 20 + 1)):
-            own = pieces[chunk]
-            x = lookup.forward(rows[chunk], is_lexical & (rng.random((len(own), 1)) < WORD_DROPOUT))
+    for number in range(epochs):
+        if number == int(PRUNING_TIME * epochs) and not base:
+            lookup.prune(most)
+        epoch = examples.epoch()
+        rows = lookup.index.rows(epoch.keys)
+        for chunk, bounds in chunks(epoch.bounds, min(BATCH, len(rows) // 20 + 1)):
+            x = lookup.forward(
+                rows[chunk], is_lexical & (rng.random((bounds[-1], 1)) < WORD_DROPOUT)
+            )
             x_mask, mask = (
                 optimizer.mask((len(x), n * width), settings.tokenizer_dropout) for n in (1, 2)
             )
-            states = gru.forward(x * x_mask, plan(chunk_bounds)) * mask
-            d_states = output.classify(states, examples.labels[own])
+            states = gru.forward(x * x_mask, plan(bounds)) * mask
+            d_states = output.confine(states, epoch.labels[chunk])
             # Knowing word classes helps to find words, and sentence ends that have no punctuation.
-            d_states += tagger.classify(states, examples.upos[own], UPOS_LOSS)
+            d_states += tagger.classify(states, epoch.tags[chunk], 0 if base else UPOS_LOSS)
             lookup.backward(gru.backward(d_states * mask) * x_mask)
-            progress = (epoch + chunk.stop / len(pieces)) / epochs
+            progress = (number + chunk.stop / len(rows)) / epochs
             optimizer.step(progress)
             report(progress)
-    layers = lookup.export(), gru.export(), output.export()
-    return Tokenizer(
-        examples.cuts, examples.spaced_tokens, *layers, _learn_splitter(variants.table)
-    )
-
-
-def _paragraphs(
-    examples: Examples,
-    variants: Variants,
-    opens: Bools,
-    settings: Settings,
-    rng: np.random.Generator,
-) -> tuple[Ints, Ints, Ints]:
-    """One epoch as paragraphs of random extent: its pieces, their gaps, and the bounds."""
-    n = variants.n_sentences
-    order = np.arange(n)
-    starts = rng.random(n) < 1 / MEAN_PARAGRAPH
-    starts |= np.diff(examples.bounds[:n] // LONGEST_PARAGRAPH, prepend=-1) > 0
-    if rng.random() < SHUFFLED:
-        rng.shuffle(order)  # new neighbours make new sentence ends
-    else:
-        starts |= opens & (rng.random(n) < KEPT_PARAGRAPHS)
-    firsts = starts.nonzero()[0]
-    shuffled = rng.permutation(len(firsts))
-    sizes = np.diff(firsts, append=n)[shuffled]
-    sentences = order[ranges(firsts[shuffled], sizes)]
-    sentences += variants.shifts(len(sizes), rng, settings).repeat(sizes)
-    lengths = np.diff(examples.bounds)[sentences]
-    pieces, ends = ranges(examples.bounds[sentences], lengths), bounds_of(lengths)
-    gaps = examples.gaps[pieces]
-    gaps[ends[1:][rng.random(n) < 0.2] - 1] = SPACE  # also in languages that write none there
-    bounds = np.unique(ends[bounds_of(sizes)])
-    gaps[bounds[1:] - 1] = PARAGRAPH
-    return pieces, gaps, bounds
-
-
-def _learn_cuts(texts: list[str], token_ends: Ints) -> Bools:
-    """The contexts in which tokens end inside a run often enough to be worth a step."""
-    rows = cut_pieces(texts, np.ones(N_CUTS, np.bool_)).rows
-    inside = rows[:, CONTEXT] >= 0
-    contexts, is_end = rows[inside, CONTEXT], np.isin(rows[inside, START], token_ends)
-    ends = np.bincount(contexts[is_end], minlength=N_CUTS)
-    return ends > LEAST_CUT_SHARE * np.bincount(contexts, minlength=N_CUTS)
-
-
-def _learn_splitter(table: Table) -> Splitter:
-    def views(forms: Strings) -> list[str]:
-        spelling = spell(forms)
-        views = spelling.views(lower=True)
-        return [views[kind] for kind in spelling.types.tolist()]
-
-    tokens = table.tokens()
-    sizes = np.diff(tokens.bounds)
-    split = (sizes > 1).nonzero()[0]
-    words = views(table.form.take(ranges(tokens.bounds[split], sizes[split])))
-    groups = (tuple(words[a:b]) for a, b in pairwise(bounds_of(sizes[split]).tolist()))
-    return Splitter.learn(zip(views(tokens.form.take(split)), groups, strict=True))
+    network = Network(lookup.export(EMBEDDING_STEPS), gru.export(), output.export())
+    return with_compounds(Tokenizer(conventions, network, splitter), gold, sources.lemmas)

@@ -1,0 +1,1 @@
+"""What Universal Dependencies allows, for both kinds of parser."""

@@ -1,0 +1,253 @@
+"""The parser's one kernel: encode, search, label."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from udlite.document.table import Morphology
+from udlite.errors import require
+from udlite.grammar.relations import NODE, choose_relations
+from udlite.grammar.upos import PUNCT
+from udlite.kernels.arrays import Array, Floats, Ints
+from udlite.kernels.jit import helper
+from udlite.kernels.vectors import LANES, load, maximum, splat, store
+from udlite.kernels.workspace import Workspace, copied, empty, entry
+from udlite.nn.dense import Dense, Rows, multiply, set_row
+from udlite.nn.embedding import Embedding, embed
+from udlite.nn.gru import BiGRU, encode, schedule_of
+from udlite.parser.confidence import ARC_DOUBT, CONSTANT, MOVE_DOUBT, confidence, log_doubt
+from udlite.parser.features import Features, describe
+from udlite.parser.scorers import (
+    AS_DEPENDENT,
+    AS_HEAD,
+    HEAD_DEPENDENT,
+    N_ROLES,
+    Projected,
+    Scorers,
+    pair_rows,
+    score_arc,
+)
+from udlite.parser.search import CUTOFF, Beam, Constraints, best_state, new_beam
+from udlite.parser.transitions import SYSTEMS, state_at
+from udlite.text.spelling import N_KEYS, Spelling
+
+CHUNK = 2048  # words at a time, to stay in the cache
+FEWEST_ROWS = 96  # sentences share a pass over the projection's weights
+
+
+class Network(NamedTuple):
+    system: int
+    features: Ints  # the columns of a word's spelling that it reads
+    embedding: Embedding
+    encoder: tuple[BiGRU, ...]
+    projection: Dense
+    scorers: Scorers
+    labeller: Dense
+    calibration: Floats  # (1, LANES): the weight of each clue to confidence
+
+    def check(self, n_relations: int) -> None:
+        require(self.system in SYSTEMS.values() and self.encoder)
+        require(self.features.ndim == 1 and ((self.features >= 0) & (self.features < N_KEYS)).all())
+        self.embedding.check()
+        self.scorers.check()
+        width = self.embedding.width
+        for layer in self.encoder:
+            layer.check(width)
+            width = layer.width
+        self.projection.check(width, N_ROLES * self.scorers.hidden)
+        self.labeller.check(self.scorers.hidden, n_relations)
+        require(self.projection.width == N_ROLES * self.scorers.hidden)
+        require(self.calibration.shape == (1, LANES))
+
+
+class Task(NamedTuple):
+    bounds: Ints
+    spelling: Spelling
+    cells: Morphology
+    given: Array  # a GIVEN for each word, or none
+    beam: int
+    has_leaves: bool  # see `Grammar`
+    keeps_clues: bool
+
+
+class Trees(NamedTuple):
+    heads: Ints
+    relations: Ints
+    confidence: Floats
+    scores: Floats  # (sentences,) log-probabilities
+    clues: Floats  # (words, LANES), if they are to be kept
+
+
+class _Words(NamedTuple):
+    features: Features
+    word_sums: Floats
+    tag_sums: Floats
+
+
+@entry
+def parse(work: Workspace, network: Network, rules: Array, task: Task) -> Trees:
+    bounds, n_words, width = (
+        task.bounds,
+        len(task.spelling.types),
+        network.embedding.vectors.shape[1],
+    )
+    features = describe(work, network.features, task.spelling, task.cells)
+    words = _Words(
+        features,
+        empty(work, (len(features.word_keys), width), np.float32),
+        empty(work, (len(features.tag_keys), width), np.float32),
+    )
+    embed(network.embedding, features.word_keys, words.word_sums)
+    embed(network.embedding, features.tag_keys, words.tag_sums)
+    trees = Trees(
+        empty(work, n_words, np.int64),
+        empty(work, n_words, np.int64),
+        empty(work, n_words, np.float32),
+        empty(work, len(bounds) - 1, np.float32),
+        empty(work, (n_words * task.keeps_clues, LANES), np.float32),
+    )
+    first = 0
+    while first < len(bounds) - 1:
+        used, last = work.used[0], first + 1
+        while last < len(bounds) - 1 and bounds[last] < bounds[first] + CHUNK:
+            last += 1
+        states = _encode(work, network, words, bounds[first : last + 1])
+        _decode(work, network, rules, task, features, states, range(first, last), trees)
+        first, work.used[0] = last, used
+    return copied(trees)
+
+
+@helper
+def _encode(work: Workspace, network: Network, words: _Words, bounds: Ints) -> Rows:
+    (features, word_sums, tag_sums), size = words, bounds[-1] - bounds[0]
+    width, schedule = word_sums.shape[1], schedule_of(work, bounds)
+    x = Rows(empty(work, (size, width), np.uint8), empty(work, size, np.float32))
+    sums = empty(work, (1, width), np.float32)
+    for row in range(size):
+        word, tag = features.words[bounds[0] + row], features.tags[bounds[0] + row]
+        for unit in range(0, width, LANES):
+            both = load(word_sums, word, unit) + load(tag_sums, tag, unit)
+            store(sums, 0, unit, both * network.embedding.scale)
+        set_row(x, row, sums, 0)
+    for layer in network.encoder:
+        x = encode(work, layer, x, schedule)
+    return x
+
+
+@helper
+def _decode(
+    work: Workspace,
+    network: Network,
+    rules: Array,
+    task: Task,
+    features: Features,
+    states: Rows,
+    sentences: range,
+    trees: Trees,
+) -> None:
+    bounds, hidden, longest = task.bounds, network.scorers.pairs.shape[1], 0
+    for sentence in sentences:
+        longest = max(longest, bounds[sentence + 1] - bounds[sentence])
+    room, beam = max(longest + 1, FEWEST_ROWS), new_beam(work, task.beam, longest, hidden, CUTOFF)
+    # These have a row for each word of some sentences, and one before each sentence for its root.
+    rows, inflection = empty(work, room, np.int64), empty(work, room, np.int64)
+    roles, is_leaf = empty(work, (room, N_ROLES * hidden), np.float32), empty(work, room, np.bool_)
+    nodes, clues = empty(work, room, NODE), empty(work, (room, LANES), np.float32)
+    arcs = Rows(empty(work, (room, hidden), np.uint8), empty(work, room, np.float32))
+    scores = empty(work, (room, network.labeller.affine.shape[1]), np.float32)
+
+    first, origin = sentences.start, bounds[sentences.start]
+    while first < sentences.stop:
+        last, count = first, 0
+        while last < sentences.stop and count + bounds[last + 1] - bounds[last] < room:
+            rows[count], inflection[count], count = len(states.values) - 1, 0, count + 1
+            for word in range(bounds[last], bounds[last + 1]):
+                facts, node = features.facts[features.tags[word]], nodes[count]
+                rows[count], inflection[count], node.upos = (
+                    word - origin,
+                    facts.inflection,
+                    facts.upos,
+                )
+                node.relation = task.given[word].relation if len(task.given) else -1
+                node.is_given, is_leaf[count] = (
+                    node.relation >= 0,
+                    task.has_leaves and facts.upos == PUNCT,
+                )
+                count += 1
+            last += 1
+        multiply(states, rows[:count], network.projection, roles)
+
+        root = n_arcs = 0
+        for sentence in range(first, last):
+            start, end = bounds[sentence], bounds[sentence + 1]
+            stop, heads = root + 1 + end - start, trees.heads[start:end]
+            projected = Projected(roles[root:stop], inflection[root:stop])
+            constraints = Constraints(is_leaf[root + 1 : stop], task.given[start:end])
+            trees.scores[sentence] = _find_heads(
+                network, projected, constraints, beam, heads, clues
+            )
+            for word in range(len(heads)):
+                _describe_arc(network.scorers, projected, word + 1, heads[word], beam.scratch)
+                set_row(arcs, n_arcs, beam.scratch, 0)
+                rows[n_arcs], nodes[root + 1 + word].parent = n_arcs, heads[word] - 1
+                trees.confidence[start + word] = confidence(network.calibration, clues, word)
+                if task.keeps_clues:
+                    store(trees.clues, start + word, 0, load(clues, word, 0))
+                n_arcs += 1
+            root = stop
+        multiply(arcs, rows[:n_arcs], network.labeller, scores)
+
+        for sentence in range(first, last):
+            start, end, done = (
+                bounds[sentence],
+                bounds[sentence + 1],
+                bounds[sentence] - bounds[first],
+            )
+            own = nodes[done + sentence - first + 1 :][: end - start]
+            choose_relations(rules, scores[done:], own)
+            for word in range(end - start):
+                trees.relations[start + word] = own[word].relation
+        first = last
+
+
+@helper
+def _find_heads(
+    network: Network,
+    sentence: Projected,
+    constraints: Constraints,
+    beam: Beam,
+    heads: Ints,
+    clues: Floats,
+) -> float:
+    """Fill in the heads and their clues, and return the tree's score."""
+    given, n_given, score = constraints.given, 0, 0.0
+    for word in range(len(heads)):
+        store(clues, word, 0, splat(0))
+        clues[word, CONSTANT], clues[word, MOVE_DOUBT] = 1, log_doubt(0.0)
+        heads[word] = given[word].head if len(given) else -1
+        n_given += heads[word] >= 0
+    if n_given < len(heads):
+        row, score = best_state(network.scorers, network.system, sentence, constraints, beam)
+        while row:
+            state = state_at(beam.states, row)
+            if state.dependent:
+                heads[state.dependent - 1] = state.head
+                clues[state.dependent - 1, MOVE_DOUBT] = log_doubt(state.gain + 0.0)
+            row = state.parent
+    for word in range(len(heads)):
+        clues[word, ARC_DOUBT] = log_doubt(score_arc(sentence, word + 1, heads[word]) + 0.0)
+    return score
+
+
+@helper
+def _describe_arc(
+    scorers: Scorers, sentence: Projected, dependent: int, head: int, out: Floats
+) -> None:
+    """Write the labeller's input to out[0]."""
+    (roles, inflection), pairs, hidden = sentence, scorers.pairs, scorers.pairs.shape[1]
+    distance, agreement = pair_rows(inflection, HEAD_DEPENDENT, head, dependent)
+    for unit in range(0, hidden, LANES):
+        x = load(roles, dependent, AS_DEPENDENT * hidden + unit)
+        x += load(roles, head, AS_HEAD * hidden + unit)
+        x += load(pairs, distance, unit) + load(pairs, agreement, unit)
+        store(out, 0, unit, maximum(x, 0))
