@@ -16,7 +16,7 @@ from udlite.document.table import Morphology
 from udlite.grammar.given import NOTHING_GIVEN
 from udlite.kernels.workspace import copied, entry, zeros
 from udlite.parser.scorers import N_ROLES, Projected, pair_codes, score_arc, score_moves
-from udlite.parser.search import ARC_WEIGHT, BEST_ARC, Constraints, best_state, new_beam
+from udlite.parser.search import ARC_WEIGHT, BEST_ARC, Constraints, find_heads, new_beam
 from udlite.parser.transitions import (
     LEFT,
     LONG_LEFT,
@@ -199,16 +199,9 @@ def test_the_search_based_oracle_finds_the_arc_of_two_words():
 def search(work, scorers, system, sentence, constraints):
     """With a beam so wide that it drops nothing."""
     beam = new_beam(work, 2000, len(sentence.roles), HIDDEN, 1e6)
-    state, heads = (
-        best_state(scorers, system, sentence, constraints, beam)[0],
-        zeros(work, len(sentence.roles), np.int64),
-    )
-    while state:
-        heads[beam.states[state].dependent], state = (
-            beam.states[state].head,
-            beam.states[state].parent,
-        )
-    return copied(heads[1:])
+    heads = zeros(work, len(sentence.roles) - 1, np.int64)
+    find_heads(scorers, system, sentence, constraints, beam, heads)
+    return copied(heads)
 
 
 @given(st.integers(1, 5), st.sampled_from(list(SYSTEMS)), st.integers(0, 99))

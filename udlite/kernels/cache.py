@@ -15,7 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numba
 from numba.core.caching import NullCache
@@ -25,10 +25,15 @@ from numba.misc.appdirs import user_cache_dir
 
 
 class Cache(NullCache):
+    has_saved = False  # some kernel, in this process
+    awaited: ClassVar[dict[str, Callable[[], Any]]] = {}  # another process is compiling these
+
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        if wait := Cache.awaited.get(self._function.__name__):
+            wait()
         for path in self._paths(sig, target_context):
             with suppress(OSError, EOFError, pickle.UnpicklingError):
                 return CompileResult._rebuild(target_context, *pickle.loads(path.read_bytes()))
@@ -39,9 +44,10 @@ class Cache(NullCache):
         data = dumps(result._reduce())
         for path in self._paths(sig, result.target_context):
             with suppress(OSError):
-                return _write(data, path)
+                _write(data, path)
+                Cache.has_saved = True
+                return
         _say("compiling cannot be skipped until NUMBA_CACHE_DIR names a writable folder")
-        return None
 
     def _paths(self, signature: Any, context: Any) -> list[Path]:
         """In the folder that the user chose, beside the source, and in the user's cache folder."""

@@ -8,7 +8,7 @@ import gc
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from numba.core import cgutils, config
+from numba.core import cgutils, config, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.types.misc import unliteral
@@ -54,8 +54,12 @@ def address(context: Any, builder: Any, kind: Any, array: Any, index: list[Any],
 
 class _Inner(CPUDispatcher):
     def get_call_template(self, args: Any, kws: Any) -> Any:
-        # numba would compile a callee again for each constant argument.
-        return super().get_call_template([unliteral(arg) for arg in args], kws)
+        # numba would compile a callee again for each constant argument, and each width of integer.
+        return super().get_call_template([_widened(unliteral(arg)) for arg in args], kws)
+
+
+def _widened(kind: Any) -> Any:
+    return types.int64 if isinstance(kind, types.Integer) and kind.bitwidth < 64 else kind
 
 
 class _Outer(CPUDispatcher):
@@ -73,5 +77,8 @@ class _Outer(CPUDispatcher):
                 return super().compile(sig)
             finally:
                 config.DISABLE_JIT = setting
+                if was_collecting and not gc.get_freeze_count():
+                    gc.freeze()  # this makes the new objects old, so that they are searched seldom
+                    gc.unfreeze()
                 if was_collecting:
                     gc.enable()

@@ -19,6 +19,7 @@ from numba.np.numpy_support import as_dtype
 
 from udlite.kernels.arrays import CACHE_LINE, Bytes, Ints, aligned
 from udlite.kernels.jit import kernel
+from udlite.kernels.pinned import pinned
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -33,7 +34,7 @@ class Workspace(NamedTuple):
 
     @staticmethod
     def of_size(size: int) -> "Workspace":
-        return Workspace(aligned((size,), np.uint8), np.zeros(1, np.int64))
+        return pinned(Workspace(aligned((size,), np.uint8), np.zeros(1, np.int64)))
 
 
 class _Full(Exception):

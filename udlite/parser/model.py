@@ -9,6 +9,7 @@ from udlite.document.table import Table
 from udlite.grammar.given import ANY_BUT_ROOT, NOTHING_GIVEN, complete_tree
 from udlite.grammar.rules import Grammar
 from udlite.kernels.arrays import Array, owners
+from udlite.kernels.pinned import pinned
 from udlite.parser.network import Network, Task, Trees, parse
 from udlite.text.spelling import Spelling
 from udlite.text.strings import Strings
@@ -27,6 +28,10 @@ class Parser:
     def _has_leaves(self) -> bool:
         return self.grammar.has_leaves
 
+    @cached_property
+    def _network(self) -> Network:
+        return pinned(self.network)
+
     def predict(
         self,
         table: Table,
@@ -39,7 +44,7 @@ class Parser:
         task = Task(
             table.bounds, spelling, table.morphology(), given, beam, self._has_leaves, keeps_clues
         )
-        trees = parse(self.network, self.grammar.rules, task)
+        trees = parse(self._network, self.grammar.rules, task)
         if not len(given):
             return trees
         # The search keeps to given heads as far as its moves reach. The rest are put right here.
@@ -52,7 +57,7 @@ class Parser:
         for sentence in np.unique(owners(table.bounds)[is_broken]):
             words = slice(*table.bounds[sentence : sentence + 2])
             mended["head"][words] = complete_tree(wanted[words], heads[words])
-        result = parse(self.network, self.grammar.rules, task._replace(given=mended))
+        result = parse(self._network, self.grammar.rules, task._replace(given=mended))
         is_kept = result.heads == heads
         return result._replace(confidence=np.where(is_kept, trees.confidence, result.confidence))
 

@@ -10,12 +10,12 @@ from udlite.grammar.relations import NODE, choose_relations
 from udlite.grammar.upos import PUNCT
 from udlite.kernels.arrays import Array, Floats, Ints
 from udlite.kernels.jit import helper
-from udlite.kernels.vectors import LANES, load, maximum, splat, store
+from udlite.kernels.vectors import LANES, load, maximum, store
 from udlite.kernels.workspace import Workspace, copied, empty, entry
 from udlite.nn.dense import Dense, Rows, multiply, set_row
 from udlite.nn.embedding import Embedding, embed
 from udlite.nn.gru import BiGRU, encode, schedule_of
-from udlite.parser.confidence import ARC_DOUBT, CONSTANT, MOVE_DOUBT, confidence, log_doubt
+from udlite.parser.confidence import confidence, note_arcs, note_moves, note_relation
 from udlite.parser.features import Features, describe
 from udlite.parser.scorers import (
     AS_DEPENDENT,
@@ -25,10 +25,9 @@ from udlite.parser.scorers import (
     Projected,
     Scorers,
     pair_rows,
-    score_arc,
 )
-from udlite.parser.search import CUTOFF, Beam, Constraints, best_state, new_beam
-from udlite.parser.transitions import SYSTEMS, state_at
+from udlite.parser.search import CUTOFF, Constraints, find_heads, new_beam
+from udlite.parser.transitions import SYSTEMS
 from udlite.text.spelling import N_KEYS, Spelling
 
 CHUNK = 2048  # words at a time, to stay in the cache
@@ -145,98 +144,64 @@ def _decode(
     sentences: range,
     trees: Trees,
 ) -> None:
+    """Take a few sentences at a time through projection, search and labelling."""
     bounds, hidden, longest = task.bounds, network.scorers.pairs.shape[1], 0
     for sentence in sentences:
         longest = max(longest, bounds[sentence + 1] - bounds[sentence])
     room, beam = max(longest + 1, FEWEST_ROWS), new_beam(work, task.beam, longest, hidden, CUTOFF)
-    # These have a row for each word of some sentences, and one before each sentence for its root.
+    # These have a row for each word, and one before each sentence for its root.
     rows, inflection = empty(work, room, np.int64), empty(work, room, np.int64)
-    roles, is_leaf = empty(work, (room, N_ROLES * hidden), np.float32), empty(work, room, np.bool_)
-    nodes, clues = empty(work, room, NODE), empty(work, (room, LANES), np.float32)
+    roles = empty(work, (room, N_ROLES * hidden), np.float32)
+    # These have a row for each word.
+    nodes, is_leaf = empty(work, room, NODE), empty(work, room, np.bool_)
     arcs = Rows(empty(work, (room, hidden), np.uint8), empty(work, room, np.float32))
     scores = empty(work, (room, network.labeller.affine.shape[1]), np.float32)
+    clues, children = empty(work, (room, LANES), np.float32), empty(work, room, np.int64)
 
     first, origin = sentences.start, bounds[sentences.start]
     while first < sentences.stop:
-        last, count = first, 0
+        last, count, shift = first, 0, bounds[first]
         while last < sentences.stop and count + bounds[last + 1] - bounds[last] < room:
             rows[count], inflection[count], count = len(states.values) - 1, 0, count + 1
             for word in range(bounds[last], bounds[last + 1]):
-                facts, node = features.facts[features.tags[word]], nodes[count]
-                rows[count], inflection[count], node.upos = (
-                    word - origin,
-                    facts.inflection,
-                    facts.upos,
-                )
+                facts, node = features.facts[features.tags[word]], nodes[word - shift]
+                rows[count], inflection[count], count = word - origin, facts.inflection, count + 1
                 node.relation = task.given[word].relation if len(task.given) else -1
-                node.is_given, is_leaf[count] = (
-                    node.relation >= 0,
-                    task.has_leaves and facts.upos == PUNCT,
-                )
-                count += 1
+                node.is_given, node.upos = node.relation >= 0, facts.upos
+                is_leaf[word - shift] = task.has_leaves and facts.upos == PUNCT
             last += 1
         multiply(states, rows[:count], network.projection, roles)
 
-        root = n_arcs = 0
         for sentence in range(first, last):
             start, end = bounds[sentence], bounds[sentence + 1]
-            stop, heads = root + 1 + end - start, trees.heads[start:end]
-            projected = Projected(roles[root:stop], inflection[root:stop])
-            constraints = Constraints(is_leaf[root + 1 : stop], task.given[start:end])
-            trees.scores[sentence] = _find_heads(
-                network, projected, constraints, beam, heads, clues
+            done, heads = start - shift, trees.heads[start:end]
+            root = done + sentence - first
+            projected = Projected(roles[root : root + 1 + len(heads)], inflection[root:])
+            constraints = Constraints(is_leaf[done:], task.given[start:end])
+            state, score = find_heads(
+                network.scorers, network.system, projected, constraints, beam, heads
             )
+            trees.scores[sentence] = score
+            note_moves(beam.states, state, len(heads), clues[done:])
+            note_arcs(projected, heads, score, children, clues[done:])
             for word in range(len(heads)):
                 _describe_arc(network.scorers, projected, word + 1, heads[word], beam.scratch)
-                set_row(arcs, n_arcs, beam.scratch, 0)
-                rows[n_arcs], nodes[root + 1 + word].parent = n_arcs, heads[word] - 1
-                trees.confidence[start + word] = confidence(network.calibration, clues, word)
-                if task.keeps_clues:
-                    store(trees.clues, start + word, 0, load(clues, word, 0))
-                n_arcs += 1
-            root = stop
-        multiply(arcs, rows[:n_arcs], network.labeller, scores)
+                set_row(arcs, done + word, beam.scratch, 0)
+                rows[done + word], nodes[done + word].parent = done + word, heads[word] - 1
+        n_words = bounds[last] - shift
+        multiply(arcs, rows[:n_words], network.labeller, scores)
 
         for sentence in range(first, last):
-            start, end, done = (
-                bounds[sentence],
-                bounds[sentence + 1],
-                bounds[sentence] - bounds[first],
-            )
-            own = nodes[done + sentence - first + 1 :][: end - start]
-            choose_relations(rules, scores[done:], own)
-            for word in range(end - start):
-                trees.relations[start + word] = own[word].relation
+            done, end = bounds[sentence] - shift, bounds[sentence + 1] - shift
+            choose_relations(rules, scores[done:], nodes[done:end])
+        for word in range(n_words):
+            trees.relations[shift + word] = nodes[word].relation
+            if nodes[word].relation < len(rules) - 1:
+                note_relation(scores, word, nodes[word].relation, clues)
+            trees.confidence[shift + word] = confidence(network.calibration, clues, word)
+            if task.keeps_clues:
+                store(trees.clues, shift + word, 0, load(clues, word, 0))
         first = last
-
-
-@helper
-def _find_heads(
-    network: Network,
-    sentence: Projected,
-    constraints: Constraints,
-    beam: Beam,
-    heads: Ints,
-    clues: Floats,
-) -> float:
-    """Fill in the heads and their clues, and return the tree's score."""
-    given, n_given, score = constraints.given, 0, 0.0
-    for word in range(len(heads)):
-        store(clues, word, 0, splat(0))
-        clues[word, CONSTANT], clues[word, MOVE_DOUBT] = 1, log_doubt(0.0)
-        heads[word] = given[word].head if len(given) else -1
-        n_given += heads[word] >= 0
-    if n_given < len(heads):
-        row, score = best_state(network.scorers, network.system, sentence, constraints, beam)
-        while row:
-            state = state_at(beam.states, row)
-            if state.dependent:
-                heads[state.dependent - 1] = state.head
-                clues[state.dependent - 1, MOVE_DOUBT] = log_doubt(state.gain + 0.0)
-            row = state.parent
-    for word in range(len(heads)):
-        clues[word, ARC_DOUBT] = log_doubt(score_arc(sentence, word + 1, heads[word]) + 0.0)
-    return score
 
 
 @helper

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from udlite.grammar.given import ANY_BUT_ROOT
-from udlite.kernels.arrays import Array, Bools, Floats, as_int
+from udlite.kernels.arrays import Array, Bools, Floats, Ints, as_int
 from udlite.kernels.jit import helper
 from udlite.kernels.ranking import RANKED, offer
 from udlite.kernels.workspace import Workspace, empty
@@ -99,7 +99,33 @@ def _normalize(scores: Floats, legal: int, best: int, cutoff: float) -> int:
 
 
 @helper
-def best_state(
+def find_heads(
+    scorers: Scorers,
+    system: int,
+    sentence: Projected,
+    constraints: Constraints,
+    beam: Beam,
+    heads: Ints,
+) -> tuple[int, float]:
+    """Fill in the heads. Returns the last state and its score; both are 0 if all heads are given."""
+    given, n_given = constraints.given, 0
+    for word in range(len(given)):
+        heads[word] = given[word].head
+        n_given += heads[word] >= 0
+    if n_given == len(heads):
+        return 0, 0.0
+    last, score = _best_state(scorers, system, sentence, constraints, beam)
+    row = last
+    while row:
+        state = state_at(beam.states, row)
+        if state.dependent:
+            heads[state.dependent - 1] = state.head
+        row = state.parent
+    return last, score
+
+
+@helper
+def _best_state(
     scorers: Scorers, system: int, sentence: Projected, constraints: Constraints, beam: Beam
 ) -> tuple[int, float]:
     """Run the beam. Returns the final state of the best tree, and its score."""

@@ -1,5 +1,6 @@
 """What a caller may choose for one run of the pipeline."""
 
+import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +34,12 @@ class Options:
             raise UsageError(f"the beam width is from 1 to {MAX_BEAM}, not {self.beam!r}")
         if self.stage != "parse" and (self.joint or self.confidence):
             raise UsageError("joint segmentation and confidence need the parser")
+
+
+def all_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):  # which heeds a container's or a scheduler's share
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def check_jobs(jobs: int) -> None:

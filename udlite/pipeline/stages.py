@@ -19,6 +19,7 @@ from udlite.document.views import Document, RawDocument
 from udlite.errors import InputError
 from udlite.files import PathLike, replacing_model
 from udlite.kernels.arrays import Bools
+from udlite.pipeline.ahead import compile_ahead
 from udlite.pipeline.annotator import Annotator
 from udlite.pipeline.joint import resegment
 from udlite.pipeline.options import Options, check_jobs
@@ -167,6 +168,7 @@ class Pipeline:
 
     def _from_text(self, passages: list[Passage], options: Options) -> Tokenized:
         tokenizer = self._annotator.part("tokenize")
+        compile_ahead(options.stage)
         labelled = label_passages(tokenizer, passages)
         if options.joint:
             resegment(tokenizer, labelled, partial(self._annotator.score, options.beam))

@@ -8,6 +8,7 @@ import numpy as np
 from udlite.document.table import Morphology
 from udlite.errors import require
 from udlite.kernels.arrays import Bools, Int8s, Ints
+from udlite.kernels.pinned import pinned
 from udlite.kernels.workspace import Workspace, copied, empty, entry
 from udlite.tagger.candidates import ANY_TAGS, Allowed, propose
 from udlite.tagger.lemmas import Lemmatizer, lemmatize
@@ -33,17 +34,21 @@ class Tagger:
     @cached_property
     def scorer(self) -> Scorer:
         weights = Weights(self.weights, width_of(self.tagset), self.tagset.codes)
-        return Scorer(weights, self.templates, self.margin)
+        return pinned(Scorer(weights, self.templates, self.margin))
+
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        return pinned(self.lexicon)
 
     def predict(self, spelling: Spelling, bounds: Ints, allowed: Allowed = ANY_TAGS) -> Morphology:
-        tags = _choose_tags(self.scorer, self.lexicon, spelling, bounds, allowed, UNICODE)
+        tags = _choose_tags(self.scorer, self._lexicon, spelling, bounds, allowed, UNICODE)
         return self.morphology(tags, self.lemmas(spelling, tags))
 
     def lemmas(self, spelling: Spelling, tags: Ints) -> Strings:
         if self.lemmatizer is None:
             return Strings.repeat("_", len(tags))
         codes = self.tagset.codes
-        lemmas, kinds = lemmatize(self.lemmatizer, self.lexicon, codes, spelling, tags, UNICODE)
+        lemmas, kinds = lemmatize(self.lemmatizer, self._lexicon, codes, spelling, tags, UNICODE)
         # An edit may put an accent after a letter that has a composed form with it.
         if (composed := compose(lines := str(lemmas.data.data, "utf-8"))) is not lines:
             lemmas = Strings.from_lines(composed)

@@ -10,6 +10,7 @@ import numpy as np
 
 from udlite.kernels.arrays import Array, Bytes, Codes, Ints, as_int, bounds_of
 from udlite.kernels.jit import helper
+from udlite.kernels.pinned import pinned
 from udlite.text.kinds import CHARACTER, INVISIBLE, SPACE
 
 _MAYBE_MARKS = re.compile(r"[^\w\x00-\xff]{64,}")
@@ -26,7 +27,7 @@ class Unicode(NamedTuple):
 
 
 with np.load(Path(__file__).with_name("unicode.npz")) as _file:
-    UNICODE = Unicode(_file["rows"], _file["characters"].astype(CHARACTER))
+    UNICODE = pinned(Unicode(_file["rows"], _file["characters"].astype(CHARACTER)))
 
 
 def code_points(text: str) -> Codes:

@@ -62,7 +62,7 @@ class Settings:
     parser_rarity: float = _setting(
         8.0, "a feature seen this often is hidden half the time", 0, 1000
     )
-    parser_features: int = _setting(45_000, "the most features to keep", 100, 10_000_000)
+    parser_features: int = _setting(20_000, "the most features to keep", 100, 10_000_000)
 
     teacher_epochs: int = _setting(5, "passes over 200,000 words; less data gets more", 1, 1000)
     teacher_rate: float = _setting(0.001, "peak learning rate", 1e-6, 0.1)

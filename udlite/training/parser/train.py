@@ -39,10 +39,10 @@ FEATURES = np.array(
 BATCH = 300  # words
 SMALL_TREEBANK = 60_000  # words
 FIRST_EXPLORING = 0.15  # of training; before that the network's own moves teach little
-SILVER_SHARE = 0.7  # of training also uses silver trees; the rest is on gold ones alone
-GOLD_SHARE = 0.0
+SILVER_SHARE = 0.9  # of training also uses silver trees; the rest is on gold ones alone
+GOLD_SHARE = 0.1  # until then, gold data is repeated to make up so much of an epoch
 CROSSING_SHARE = 0.01  # of sentences, from which on the swap system is chosen
-SPARE_FEATURES, PRUNING_TIME = 1, 0.5  # it begins with so many times the features that it keeps
+SPARE_FEATURES, PRUNING_TIME = 4, 0.5  # it begins with so many times the features that it keeps
 GOING_ON_RATE, GOING_ON_EPOCHS = 0.15, 0.25
 
 
@@ -149,7 +149,7 @@ def _plan_epochs(
         phases = [
             (variants.mixture(usable, GOLD_SHARE), 0.0, SILVER_SHARE),
             (gold, SILVER_SHARE, 1.0),
-        ][: 1 + (SILVER_SHARE < 1)]
+        ]
     plan = []
     for sentences, begin, end in phases:
         count = scaled_epochs(epochs, variants.table.lengths[sentences].sum()) * (end - begin)

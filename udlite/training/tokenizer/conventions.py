@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -104,7 +105,7 @@ def with_compounds(tokenizer: Tokenizer, gold: Table, lemmas: Lemmas) -> Tokeniz
     entries = dict.fromkeys([listed[n] for n in is_cut.nonzero()[0][:MOST_COMPOUNDS]], WHOLE)
     known = tokenizer.conventions
     known = known._replace(listed=listing_of(entries, known.cuts, known.kinship, known.listed))
-    return tokenizer._replace(conventions=known)
+    return replace(tokenizer, conventions=known)
 
 
 def views(forms: Iterable[str]) -> list[str]:
