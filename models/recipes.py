@@ -1,14 +1,24 @@
 """The data of each bundled model, as `recipes.toml` names it."""
 
+import json
+import lzma
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from importlib import resources
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from udlite import formats
+from udlite.document.batch import Passage
 from udlite.document.table import Table
+from udlite.formats.dictionary import NO_DICTIONARY, Dictionary, read_dictionary
+from udlite.text.languages import detect
+from udlite.text.strings import Strings
 from udlite.training.treebanks import Treebank, open_treebank, read_files
 
 RECIPES = tomllib.loads(Path(__file__).with_name("recipes.toml").read_text("utf-8"))
@@ -18,29 +28,73 @@ BLOCK = 10  # sentences are held out in runs, as a rare word tends to recur with
 @dataclass
 class Language:
     code: str
-    root: Path  # the treebanks' folders lie in it, or one level further down
+    root: Path  # holds text/ and lexicons/; the treebanks' folders lie in it or one level down
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        return RECIPES[self.code]
 
     @cached_property
     def test(self) -> Treebank:
-        return self._read(RECIPES[self.code]["test"])
+        return self._read(self.recipe["test"])
+
+    @cached_property
+    def dev(self) -> Treebank | None:
+        return self._read(self.recipe["dev"]) if "dev" in self.recipe else None
 
     @cached_property
     def gold(self) -> list[Treebank]:
-        """All that may be trained on."""
-        scored = set(texts(self.test.table))
-        treebanks = [self._read(data) for data in RECIPES[self.code]["gold"]]
-        kept = (np.flatnonzero([text not in scored for text in texts(t.table)]) for t in treebanks)
-        return [t._replace(table=t.table.select(next(kept))) for t in treebanks]
+        return [self._unscored(data) for data in self.recipe["gold"]]
+
+    @cached_property
+    def sisters(self) -> list[Treebank]:
+        return [self._unscored(data) for data in self.recipe.get("sisters", [])]
+
+    def text(self) -> Iterator[formats.Item]:
+        for path in sorted((self.root / "text" / self.code).iterdir()):
+            if path.name in self.recipe.get("mixed", []):
+                lines = lzma.decompress(path.read_bytes()).decode().splitlines()
+                yield Passage("\n".join(line for line in lines if detect(line) == self.code))
+            else:
+                yield from formats.read(path)
+
+    @cached_property
+    def dictionary(self) -> Dictionary:
+        path = self.root / "lexicons" / f"{self.code}.tsv.xz"
+        return read_dictionary(path) if "lemmas" in self.recipe else NO_DICTIONARY
 
     def split(self) -> tuple[list[Treebank], Treebank]:
         """Treebanks to train on while settings are chosen, and the dev data to choose them by."""
-        if "dev" in RECIPES[self.code]:
-            return self.gold, self._read(RECIPES[self.code]["dev"])
+        if self.dev:
+            return self.gold, self.dev
         main, *others = self.gold
         is_held = np.arange(main.table.n_sentences) // BLOCK % 10 == 5
         kept, held = (main.table.select(np.flatnonzero(rows)) for rows in (~is_held, is_held))
         dev = main._replace(name=f"a tenth of {main.name}", table=held)
         return [main._replace(table=kept), *others], dev
+
+    def updated(self, table: Table) -> Table:
+        """With today's relations, and without the features that UD's validator now refuses."""
+        relabel, allowed = self.recipe.get("relabel", {}), _allowed_features()[self.code]
+
+        @cache
+        def kept(upos: str, feats: str) -> str:
+            def is_allowed(name: str, values: str) -> bool:
+                known = allowed.get(name, {}).get("byupos", {}).get(upos, {})
+                return all(known.get(value) for value in values.split(","))
+
+            pairs = (pair for pair in feats.split("|") if is_allowed(*pair.partition("=")[::2]))
+            return "|".join(pairs) or "_"
+
+        return table._replace(
+            feats=Strings.of(map(kept, table.upos.tolist(), table.feats.tolist())),
+            deprel=Strings.of(relabel.get(name, name) for name in table.deprel.tolist()),
+        )
+
+    def _unscored(self, data: str) -> Treebank:
+        treebank, scored = self._read(data), set(texts(self.test.table))
+        kept = np.flatnonzero([text not in scored for text in texts(treebank.table)])
+        return treebank._replace(table=self.updated(treebank.table.select(kept)))
 
     def _read(self, data: str) -> Treebank:
         name, splits = data.split(":")
@@ -53,6 +107,13 @@ class Language:
             raise SystemExit(f"{folder} lacks one of {splits}")
         treebank = open_treebank(files[0])
         return treebank._replace(name=f"{folder.name} ({splits})", table=read_files(files))
+
+
+@cache
+def _allowed_features() -> dict[str, Any]:
+    return json.loads(resources.files("udtools").joinpath("data/feats.json").read_bytes())[
+        "features"
+    ]
 
 
 def texts(table: Table) -> list[str]:

@@ -107,7 +107,7 @@ def find_heads(
     beam: Beam,
     heads: Ints,
 ) -> tuple[int, float]:
-    """Fill in the heads. Returns the last state and its score; both are 0 if all heads are given."""
+    """Fill in the heads. Returns the last state and its score, or zeros if all heads are given."""
     given, n_given = constraints.given, 0
     for word in range(len(given)):
         heads[word] = given[word].head

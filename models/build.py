@@ -1,0 +1,175 @@
+"""Rebuild bundled models: python -m models.build DATA WORK [CODE…]
+
+Each step leaves a file in WORK/CODE, and a later run goes on from those. The model is the last.
+"""
+
+import argparse
+import lzma
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import udlite
+from models import cards, segmenters
+from models.recipes import RECIPES, Language
+from udlite.bundle import Model
+from udlite.corpus.memory import forget
+from udlite.corpus.pool import Pool
+from udlite.corpus.self_training import lemmatized, parser_of
+from udlite.corpus.settings import SilverSettings
+from udlite.corpus.silver import Harvest, label
+from udlite.document.table import Table, join_tables
+from udlite.document.writer import write_conllu
+from udlite.files import replacing
+from udlite.formats.dictionary import Dictionary
+from udlite.pipeline.stages import Pipeline
+from udlite.text.strings import Strings
+from udlite.training.card import summary
+from udlite.training.settings import Settings
+from udlite.training.strong import train_strong
+from udlite.training.treebanks import Treebank, read_files
+
+USUAL_SILVER = 350_000  # words
+STEPS = "teacher", "silver", "tokenizer", "model"
+
+
+@dataclass
+class Build:
+    language: Language
+    folder: Path
+
+    @cached_property
+    def teacher(self) -> Pipeline:
+        """The bundled teacher, taken on to this language."""
+        return self._kept("teacher", lambda: self._teach(self._for_teacher(), self.language.code))
+
+    @cached_property
+    def silver(self) -> Table:
+        """Raw text with the teacher's UPOS, FEATS and trees."""
+        path, language = self.folder / "silver.conllu.xz", self.language
+        if not path.exists():
+            held_out = join_tables([t.table for t in (language.test, language.dev) if t])
+            gold = join_tables([treebank.table for treebank in language.gold])
+            harvest = Harvest(gold, held_out, SilverSettings(max_words=self._n_words))
+            parse, segmenter = parser_of(self.teacher, self.folder / "labels"), self._segmenter()
+            for table, _ in self._pool.draw(self._first_tokenizer, harvest):
+                words = segmenters.resegment(table, segmenter) if segmenter else table
+                harvest.add(*label(words, [parse], parse))
+            table = harvest.silver()
+            table = table._replace(comments=Strings.repeat("", table.n_sentences))
+            with replacing(path) as file:
+                file.write(lzma.compress(write_conllu(table), preset=2))
+            forget(self.folder / "labels")
+        return language.updated(read_files([path]))
+
+    @cached_property
+    def tokenizer(self) -> Pipeline:
+        if "segmenter" not in self.language.recipe:
+            return self._first_tokenizer
+        return self._kept(
+            "second-tokenizer", lambda: self._tokenize(Treebank("silver", self.silver, [], {}))
+        )
+
+    @cached_property
+    def model(self) -> Pipeline:
+        return self._kept("model", lambda: self._with_card(self.fast(self.language.gold)))
+
+    def fast(self, gold: list[Treebank], **settings: float) -> Pipeline:
+        """The teacher leaves lemmas and XPOS to a tagger that knows the gold data and the list."""
+        tagger = udlite.train(*gold, parts=["tagger"], dictionary=self._dictionary)
+        return udlite.train(
+            *gold,
+            base=Pipeline(self.tokenizer.model, {}),
+            parts=["tagger", "parser"],
+            silver=lemmatized(self.silver, tagger),
+            dictionary=self._dictionary,
+            dev=self.language.dev,
+            **self.language.recipe.get("settings", {}) | settings,
+        )
+
+    def _with_card(self, nlp: Pipeline) -> Pipeline:
+        language, test = self.language, self.language.test
+        card = nlp.card | {"name": language.code, "language": language.code}
+        card |= {"data": cards.credited(card["data"]), "lemma_lists": cards.lemma_lists(language)}
+        card["licence"] = cards.licence_of(card["data"] + card["lemma_lists"])
+        card["trained"] = ["tokenizer", *card["trained"]]
+        card["silver"] = "model-labelled, by the model `teacher`, whose card credits its own data"
+        card["text"] = cards.raw_texts(language)
+        scores = {"test": {"data": test.name, **summary(nlp, test.table)}}
+        card["scores"] = card.pop("scores", {}) | scores
+        return Pipeline(nlp.model, card)
+
+    @property
+    def _n_words(self) -> int:
+        return int(self.language.recipe.get("silver", USUAL_SILVER))
+
+    @cached_property
+    def _pool(self) -> Pool:
+        return Pool(self.language.text(), self._n_words)
+
+    @cached_property
+    def _dictionary(self) -> Dictionary:
+        if self.language.recipe.get("segmenter") == "unidic":
+            return segmenters.unidic_lemmas([unit.text for unit in self._pool.units])
+        return self.language.dictionary
+
+    @cached_property
+    def _first_tokenizer(self) -> Pipeline:
+        return self._kept("tokenizer", self._tokenize)
+
+    def _tokenize(self, *more: Treebank) -> Pipeline:
+        tokens = Path(__file__).with_name("tokens") / f"{self.language.code}.txt"
+        return udlite.train(
+            *self.language.gold,
+            *more,
+            parts=["tokenizer"],
+            text=self._pool.units,
+            language=self.language.code,
+            dictionary=self.language.dictionary,
+            tokens=tokens if tokens.exists() else None,
+            extra_cap=1000 if more else 2,
+        )
+
+    def _segmenter(self) -> segmenters.Segmenter | None:
+        kind, language = self.language.recipe.get("segmenter"), self.language
+        if kind != "teacher":
+            return segmenters.by_unidic if kind else None
+        units = [segmenters.as_units(treebank) for treebank in self._for_teacher()]
+        teacher = self._kept("segmenter", lambda: self._teach(units, f"{language.code} units"))
+        forms = language.gold[0].table.form.tolist()
+        return segmenters.by_teacher(teacher, sum(" " in form for form in forms) > len(forms) / 100)
+
+    def _for_teacher(self) -> list[Treebank]:
+        from models.teacher import sample  # which needs torch
+
+        return [self.language.gold[0], *sample(self.language.gold + self.language.sisters)[1:]]
+
+    def _teach(self, treebanks: list[Treebank], name: str) -> Pipeline:
+        base = udlite.load("teacher").model.teacher
+        assert base
+        teacher = train_strong(treebanks, name, base, Settings(), 1, float, self.folder.parent)
+        return Pipeline(Model(teacher=teacher), {"name": name})
+
+    def _kept(self, name: str, make: Callable[[], Pipeline]) -> Pipeline:
+        path = self.folder / f"{name}.udlite"
+        if not path.exists():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            make().save(path)
+        return udlite.load(path)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("root", type=Path, metavar="DATA")
+    parser.add_argument("work", type=Path, metavar="WORK")
+    parser.add_argument("codes", nargs="*", metavar="CODE", default=list(RECIPES))
+    parser.add_argument("--until", choices=STEPS, default=STEPS[-1], help="the last step to take")
+    args = parser.parse_args()
+    for code in args.codes:
+        result = getattr(Build(Language(code, args.root), args.work / code), args.until)
+        print(code, result.card["scores"] if args.until == "model" else "done", flush=True)
+
+
+if __name__ == "__main__":
+    main()
