@@ -13,7 +13,7 @@ SETUP = ConfigParser()
 SETUP.read(ROOT / "setup.cfg")
 SOURCES = list((ROOT / "udlite").rglob("*.py"))
 # The modules that are not named as their distributions are.
-DISTRIBUTIONS = {"backports": "backports.zstd", "sklearn": "scikit-learn"}
+DISTRIBUTIONS = {"backports": "backports.zstd", "sklearn": "scikit-learn", "yaml": "PyYAML"}
 
 
 def test_every_package_is_listed():

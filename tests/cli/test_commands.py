@@ -106,14 +106,14 @@ def test_several_inputs_share_an_output(cli, tmp_path):
         ("corpus annotate a.conllu -o loop", "loop.*Too many levels"),
         *(
             (f"convert a.conllu -o t.{end}", f"writes no .{end.split('.')[0].lower()} files")
-            for end in ("png", "svgz", "XLSX", "parquet", "pdf", "zip", "tar.gz", "xml", "udlite")
+            for end in ("png", "svgz", "XLS", "pdf", "zip", "tar.gz", "xml", "udlite")
         ),
-        ("convert a.conllu --to csv -o book.xlsx", "writes no .xlsx"),
+        ("convert a.conllu --to csv -o book.xlsx", "book.xlsx would hold csv"),
         ("corpus rewrite a.conllu --rules corrections --review old.csv", "would hold CoNLL-U"),
         ("udpipe --train a.conllu sub/a.conllu", "no name for a model"),
         ("train -o a.conllu sub/a.conllu", "no name for a model"),
-        ("train a.conllu -o book.xlsx", "book.xlsx is not a udlite model"),
-        ("corpus self-train a.conllu --gold sub -o book.xlsx", "not a udlite model"),
+        ("train a.conllu -o book.ods", "book.ods is not a udlite model"),
+        ("corpus self-train a.conllu --gold sub -o book.ods", "not a udlite model"),
         ("train a.conllu", "a.udlite already exists"),
         ("train unseen.conllu", "no word with a visible character"),
         ("train a.conllu -o new/", "names a folder"),
@@ -125,7 +125,8 @@ def test_several_inputs_share_an_output(cli, tmp_path):
         ("convert latin.txt -o old.csv", "latin.txt, line 1: .*--encoding"),
         ("convert latin.txt --encoding latin-1", "raw text.*udlite tokenize"),
         ("convert --text-column body", "--from"),
-        ("convert book.xlsx", "save it as CSV"),
+        ("convert book.ods", "save it as CSV"),
+        ("convert book.xlsx", "book.xlsx: damaged"),
         ("convert --to docx", "invalid choice: 'docx'"),
         ("convert --fast", "unrecognized arguments: --fast"),
         ("parse -j 0", "whole number"),
@@ -137,7 +138,7 @@ def test_several_inputs_share_an_output(cli, tmp_path):
 )
 def test_a_mistake_gets_one_line_and_changes_no_file(cli, tmp_path, args, message):
     (tmp_path / "sub").mkdir()
-    for name in "a.conllu", "sub/a.conllu", "old.csv", "book.xlsx", "a.udlite":
+    for name in "a.conllu", "sub/a.conllu", "old.csv", "book.xlsx", "book.ods", "a.udlite":
         (tmp_path / name).write_text(conllu("1 Go"))
     (tmp_path / "bad.conllu").write_text(conllu("1 Go\n3 on"))
     (tmp_path / "unseen.conllu").write_text(conllu("1 \u200b _ X _ _ 0 root"), "utf-8")

@@ -14,6 +14,7 @@ import udlite
 from udlite import formats
 from udlite.formats import conllu as conllu_files
 from udlite.formats import source
+from udlite.formats.names import BINARY_FORMATS
 from udlite.search import counts, reports
 
 AMOD = "N -[amod]-> A"
@@ -97,7 +98,7 @@ def test_sentences_keep_their_documents_and_metadata(search):
     assert marks == {("A", "N", None)}
 
 
-@pytest.mark.parametrize("format", formats.WRITERS)
+@pytest.mark.parametrize("format", [f for f in formats.WRITERS if f not in BINARY_FORMATS])
 def test_every_format_shows_the_match(cli, format):
     out = cli("search", "Hit[lemma=le]", "--sentences", "--to", format, stdin=TWO_SENTENCES).out
     assert "Hit" in out or "[le]" in out or "[au]" in out
@@ -169,7 +170,7 @@ def test_no_match_is_said(cli, text, options):
     [
         ("--count X.lemma", "--count, column 1: X is none of the nodes W"),
         ("--count lemma", "--count, column 6: expected a field"),
-        ("--count W.lemma --to tree", "--count writes one of text, csv, tsv, jsonl"),
+        ("--count W.lemma --to tree", "--count writes one of text, csv, tsv, parquet"),
         ("--count W.lemma --sentences", "not allowed with"),
     ],
 )

@@ -200,7 +200,8 @@ def test_the_tree_format():
 
 def test_the_html_format_is_one_page_with_the_notebook_figures():
     figures = Document.from_conllu(TWO_SENTENCES)._repr_html_()
-    assert convert("html") == f"{PAGE_START}<h2>&lt;d&gt;</h2>\n{figures}{PAGE_END}"
+    section = f"<section>\n<h2>&lt;d&gt;</h2>\n{figures}</section>\n"
+    assert convert("html") == PAGE_START + section + PAGE_END
     assert b"".join(formats.write([], "html")).decode() == PAGE_START + PAGE_END
 
 

@@ -19,7 +19,7 @@ from udlite.formats import jsonl
 from udlite.formats.conllu import with_unique_ids
 from udlite.formats.outline import unannotated
 
-PLAIN = [name for name in formats.WRITERS if name not in ("tree", "html", "svg")]
+PLAIN = [name for name in formats.WRITERS if name not in ("tree", "html", "svg", "parquet", "xlsx")]
 TREEBANK = TWO_SENTENCES + conllu("""
     # newpar
     1 Go _ _ _ _ 0 root _ SpaceAfter=No

@@ -1,12 +1,20 @@
 """`udlite tokenize`, `udlite tag` and `udlite parse`."""
 
+from __future__ import annotations
+
 import argparse
 import logging
 import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import udlite
+from udlite import formats
 from udlite.cli import outputs, streams
 from udlite.pipeline.options import Options
+
+if TYPE_CHECKING:
+    from udlite.document.batch import Batch
 
 
 def positive(text: str) -> int:
@@ -60,4 +68,12 @@ def run(args: argparse.Namespace) -> None:
         )
     nlp = udlite.load(args.model, lexicon=args.lexicon)
     threads = args.jobs or all_cores()
-    streams.run_jobs(args, jobs, lambda items, _: nlp.stream(items, options, threads))
+
+    def process(items: Iterator[formats.Item], format: str) -> Iterator[Batch]:
+        if format == "xlsx":
+            from udlite.formats.workbook import if_fitting
+
+            items = if_fitting(items, lambda ahead: nlp.stream(ahead, Options("tokenize"), threads))
+        return nlp.stream(items, options, threads)
+
+    streams.run_jobs(args, jobs, process)

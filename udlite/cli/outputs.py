@@ -20,7 +20,7 @@ from udlite.files import (
     replacing_model,
 )
 from udlite.formats.folders import output_names
-from udlite.formats.names import check_model_name, check_output_name
+from udlite.formats.names import BINARY_FORMATS, check_model_name, check_output_name
 from udlite.formats.receipts import Origin, Output
 
 STANDARD = "-"  # standard input or output
@@ -72,7 +72,9 @@ def plan(
 
     check_apart([job.output for job in jobs], [*files, *also_read], [job.inputs[0] for job in jobs])
     if not is_folder:
-        check_output_name(output, is_format_given=bool(format))
+        check_output_name(output, format)
+    if format in BINARY_FORMATS and output == STANDARD and os.isatty(STANDARD_OUTPUT):
+        raise UsageError(f"{format} is not for a terminal; name a file with -o")
     for job in jobs:
         if job.chosen:
             job.chosen.check_receipted()

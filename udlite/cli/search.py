@@ -20,7 +20,7 @@ from udlite.search.syntax import parse_fields, parse_pattern
 if TYPE_CHECKING:
     from udlite.document.batch import Batch
 
-ROW_FORMATS = ("text", "csv", "tsv", "jsonl")  # for concordances and counts
+ROW_FORMATS = ("text", *formats.TABLES, "jsonl")  # for concordances and counts
 EXAMPLES = """examples:
   udlite search 'V[upos=VERB]; V -[nsubj]-> S; S[lemma="Elizabeth"]' parsed/
   udlite search 'N[upos=NOUN]; N -[amod]-> A' parsed/ --count N.lemma,A.lemma
@@ -57,6 +57,11 @@ def run(args: argparse.Namespace) -> None:
     if fields and format not in ROW_FORMATS:
         raise UsageError(f"{option} writes one of {', '.join(ROW_FORMATS)}, not {format}")
     wants_sentences = args.sentences or format not in ROW_FORMATS
+    if args.keep_columns and not wants_sentences:
+        raise UsageError(
+            "--keep-columns goes with --sentences; beside matches, use --columns meta.NAME"
+        )
+    streams.check_kept_columns(args, format)
 
     from udlite.formats.conllu import with_unique_ids
     from udlite.pipeline.streaming import map_in_order
@@ -80,7 +85,8 @@ def run(args: argparse.Namespace) -> None:
         )
         if wants_sentences:
             found = search.sentences(batches, format)
-            return formats.write(with_unique_ids(found) if is_shared else found, format)
+            found = with_unique_ids(found) if is_shared else found
+            return formats.write(found, format, args.keep_columns)
         if args.count:
             return search.counts(batches, fields, format)
         return search.concordance(batches, fields, format, args.context)

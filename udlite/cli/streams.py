@@ -11,6 +11,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from udlite import formats
+from udlite.catalog import CODES
 from udlite.cli.outputs import STANDARD, Job, deliver, plan
 from udlite.cli.progress import Progress
 from udlite.errors import UsageError
@@ -20,6 +21,7 @@ from udlite.formats.folders import document_id, find_files
 if TYPE_CHECKING:
     from udlite.document.batch import Batch
 
+COLUMN_OPTIONS = "text_column", "id_column", "language_column"
 FORCE = "replace an earlier output even if it was edited, or made from another input"
 Process = Callable[[Iterator[formats.Item], str], Iterable["Batch"]]  # also given the output format
 Count = Callable[[Iterable[Any]], Iterator[Any]]  # passes batches on, and shows the progress
@@ -43,7 +45,18 @@ def add_writing_options(parser: argparse.ArgumentParser, default_format: str) ->
     add = parser.add_argument
     names = f"{', '.join(formats.WRITERS)}; default: {default_format}"
     add("--to", dest="output_format", metavar="FORMAT", choices=formats.WRITERS, help=names)
+    kept = "metadata to put in a table of words, as year,stars"
+    add("--keep-columns", type=_names, default=(), metavar="NAMES", help=kept)
     add("--force", action="store_true", help=FORCE)
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(str.strip, text.split(",")))))
+
+
+def check_kept_columns(args: argparse.Namespace, format: str) -> None:
+    if args.keep_columns and format not in formats.TABLES:
+        raise UsageError(f"--keep-columns goes with {', '.join(formats.TABLES)}, not {format}")
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -56,8 +69,15 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         help=f"{', '.join(formats.READERS)}; default: by extension, or else text or conllu",
     )
     add("--encoding", default="utf-8", metavar="NAME", help="of the input; default: utf-8")
-    add("--text-column", metavar="NAME", help="in csv, tsv and jsonl input; default: text")
+    add("--text-column", metavar="NAME", help="in a table or JSON; default: text")
     add("--id-column", metavar="NAME", help="likewise; default: id, or else the row's number")
+    add("--language-column", metavar="NAME", help="likewise; it holds codes or English names")
+
+
+def reading(args: argparse.Namespace) -> dict[str, Any]:
+    """What those options tell `formats.read`."""
+    options = {name: getattr(args, name, None) for name in ("encoding", *COLUMN_OPTIONS)}
+    return options | ({"language_codes": CODES} if options["language_column"] else {})
 
 
 def plan_folders(args: argparse.Namespace, also_read: Iterable[str | None] = ()) -> list[Job]:
@@ -88,8 +108,10 @@ def run_jobs(args: argparse.Namespace, jobs: Sequence[Job], process: Process) ->
 
     def answer(items: Iterator[formats.Item], job: Job, count: Count) -> Iterable[bytes]:
         format = output_format(args, job)
+        check_kept_columns(args, format)
         batches = count(process(items, format))
-        return formats.write(with_unique_ids(batches) if len(job.inputs) > 1 else batches, format)
+        batches = with_unique_ids(batches) if len(job.inputs) > 1 else batches
+        return formats.write(batches, format, args.keep_columns)
 
     answer_jobs(args, jobs, answer)
 
@@ -99,8 +121,8 @@ def answer_jobs(
 ) -> None:
     """With `always_named`, even a lone input has its path as its document's id."""
     kinds = {args.input_format or formats.format_of(path) for job in jobs for path in job.inputs}
-    if (args.text_column or args.id_column) and not kinds & {"csv", "tsv", "jsonl"}:
-        raise UsageError("only csv, tsv and jsonl have columns to choose; name one with --from")
+    if any(map(vars(args).get, COLUMN_OPTIONS)) and not kinds & {*formats.TABLES, "jsonl"}:
+        raise UsageError("only tables and JSON have columns to choose; name the format with --from")
 
     # A progress line would tangle with results, and with the next command of a pipe.
     goes_to_file = jobs[0].output != STANDARD or file_identity(STANDARD_OUTPUT) is not None
@@ -121,11 +143,9 @@ def _read(
     yield from formats.read(
         input_file(path),
         args.input_format,
-        encoding=args.encoding,
         advance=meter.advance,
         id=input_id(path) if is_named else None,
-        text_column=args.text_column,
-        id_column=args.id_column,
+        **reading(args),
     )
 
 

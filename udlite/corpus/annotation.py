@@ -18,6 +18,7 @@ from udlite.errors import InputError, UdliteError, UsageError
 from udlite.formats import Item
 from udlite.formats.folders import document_id
 from udlite.formats.receipts import Edited, Origin
+from udlite.formats.workbook import if_fitting
 from udlite.pipeline.options import Options
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ class Recipe:
     output_format: str = "conllu"
     input_format: str | None = None
     reading: dict[str, Any] = field(default_factory=dict)  # for formats.read
+    keep_columns: tuple[str, ...] = ()
     version: str = udlite.__version__
     force: bool = False  # replace edited outputs; no result depends on it
 
@@ -94,6 +96,10 @@ def annotate_group(
     for task, origin in due.items():
         with _attempt(task, outcomes):
             items = recipe.read(task, advance)
+            if recipe.output_format == "xlsx":
+                items = if_fitting(
+                    items, partial(nlp.stream, options=Options("tokenize"), jobs=jobs)
+                )
             batches = ready.get(task) or nlp.stream(items, recipe.options, jobs)
             outcomes.append(Outcome(task, ANNOTATED, _deliver(task, batches, recipe, origin)))
     return outcomes
@@ -155,7 +161,7 @@ def _deliver(task: Task, batches: Iterable[Batch], recipe: Recipe, origin: Origi
             words += batch.table.n_words
             yield batch
 
-    draft = task.output.draft(formats.write(counted(), recipe.output_format))
+    draft = task.output.draft(formats.write(counted(), recipe.output_format, recipe.keep_columns))
     task.output.deliver(draft, origin, words, recipe.force)
     return words
 

@@ -8,14 +8,14 @@ from typing import BinaryIO
 import numpy as np
 
 from udlite import formats
-from udlite.document.batch import Passage
+from udlite.catalog import CODES
+from udlite.document.batch import join_passages
 from udlite.document.cells import Cells
-from udlite.document.table import Table, join_tables
+from udlite.document.table import join_tables
 from udlite.document.views import Document, RawDocument
 from udlite.files import PathLike
 from udlite.formats.folders import document_id, find_files
 from udlite.formats.outline import Part, documents, first_sentences, unannotated
-from udlite.pipeline.options import Options
 from udlite.pipeline.stages import Pipeline, load
 
 
@@ -27,6 +27,7 @@ def read(
     encoding: str = "utf-8",
     text_column: str | None = None,
     id_column: str | None = None,
+    language_column: str | None = None,
 ) -> Iterator[Document]:
     """The documents of a file, a folder or a binary stream, one at a time.
 
@@ -35,12 +36,17 @@ def read(
     sources: list[tuple[PathLike | BinaryIO, str | None]] = [(file, None)]
     if isinstance(file, str | os.PathLike) and os.path.isdir(file):
         sources = [(p, document_id(p)) for p in find_files([file], prefer=format or "conllu")]
-    options = {"encoding": encoding, "text_column": text_column, "id_column": id_column}
+    columns = {
+        "text_column": text_column,
+        "id_column": id_column,
+        "language_column": language_column,
+    }
     parser = _Parser(model)
     for source, id in sources:
-        format_of_file = format or formats.format_of(str(getattr(source, "name", source)))
-        items = formats.read(source, format, id=id, **options)
-        yield from _documents(items, parser, format_of_file == "lines")
+        items = formats.read(
+            source, format, id=id, encoding=encoding, language_codes=CODES, **columns
+        )
+        yield from _documents(items, parser)
 
 
 class _Parser:
@@ -51,11 +57,11 @@ class _Parser:
     def _nlp(self) -> Pipeline:
         return self._model if isinstance(self._model, Pipeline) else load(self._model)
 
-    def __call__(self, passage: Passage) -> Table:
-        return join_tables([batch.table for batch in self._nlp.stream([passage], Options())])
+    def __call__(self, document: Document) -> Document:
+        return self._nlp(document)
 
 
-def _documents(items: Iterable[formats.Item], parser: _Parser, lines: bool) -> Iterator[Document]:
+def _documents(items: Iterable[formats.Item], parser: _Parser) -> Iterator[Document]:
     pieces: list[tuple[Cells, Part]] = []
     for table, parts in documents(unannotated(items, "text")):
         cells = Cells(table, first_sentences(parts))
@@ -65,8 +71,9 @@ def _documents(items: Iterable[formats.Item], parser: _Parser, lines: bool) -> I
                 continue
             filled = [(cells, range(p.start, p.stop)) for cells, p in pieces if p.stop > p.start]
             if not filled:
-                text = "".join(p.text or "" for _, p in pieces)
-                yield RawDocument(Passage(text, part.id, lines=lines), parser)
+                yield RawDocument(
+                    join_passages([p.passage for _, p in pieces if p.passage]), parser
+                )
             elif len(filled) == 1:  # short documents share their table
                 yield Document(*filled[0], None)
             else:

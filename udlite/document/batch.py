@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from udlite.document.markup import Markup, join_markup
+from udlite.document.metadata import Metadata, write_header
 from udlite.document.table import Table
 from udlite.kernels.arrays import bounds_of
 from udlite.text.strings import Strings
-from udlite.text.unicode import compose
 
 
 class Opens(IntEnum):
@@ -29,6 +30,24 @@ class Passage(NamedTuple):
     closes: bool = True  # the document ends here
     lines: bool = False  # each line is one sentence
     offset: int = 0  # the document's code points before this part; the pipeline sets it
+    language: str | None = None  # the document's, as a code
+    metadata: Metadata = ()  # likewise
+    markup: Markup | None = None  # if the text was taken from a marked-up file
+
+    @property
+    def header(self) -> str:
+        return write_header(self.id, self.language, self.metadata)
+
+    def between(self, start: int, stop: int) -> "Passage":
+        markup = self.markup and self.markup.between(start, stop)
+        return self._replace(text=self.text[start:stop], markup=markup)
+
+
+def join_passages(parts: Sequence[Passage]) -> Passage:
+    """Consecutive parts of one document, as one."""
+    text = "".join([part.text for part in parts])
+    markup = parts[0].markup and join_markup([part.markup for part in parts if part.markup])
+    return parts[0]._replace(text=text, closes=parts[-1].closes, markup=markup)
 
 
 class Batch(NamedTuple):
@@ -46,17 +65,17 @@ _OPENINGS = "", "# newpar\n", "# newdoc\n# newpar\n"
 
 
 def add_headers(
-    table: Table, opens: Iterable[int], ids: dict[int, str], numbers: Iterable[int]
+    table: Table, opens: Iterable[int], headers: dict[int, str], numbers: Iterable[int]
 ) -> Table:
     """Put `newdoc`, `newpar` and `sent_id` before each sentence's comments.
 
-    `opens` holds an `Opens` per sentence, and `ids` the document ids by opening sentence.
+    `opens` holds an `Opens` per sentence, and `headers` those of documents by opening sentence.
     """
     openings = [_OPENINGS[level] for level in opens]
-    for sentence, name in ids.items():
-        openings[sentence] = compose(f"# newdoc id = {' '.join(name.split())}\n# newpar\n")
-    headers = map("{}# sent_id = {}\n".format, openings, numbers)
-    return table._replace(comments=table.comments.after(Strings.of(headers)))
+    for sentence, header in headers.items():
+        openings[sentence] = header + _OPENINGS[Opens.PARAGRAPH]
+    lines = map("{}# sent_id = {}\n".format, openings, numbers)
+    return table._replace(comments=table.comments.after(Strings.of(lines)))
 
 
 def table_of_words(sentences: Sequence[Sequence[str]]) -> Table:

@@ -1,13 +1,70 @@
-"""A document's metadata: the comments `# meta::NAME = value` of its first sentence."""
+"""A document's header: what the comments of its first sentence say about the whole of it."""
 
 import re
+from collections.abc import Iterable, Mapping
 
-METADATA = re.compile(r"^# *meta::([^=\n]+)=(.*)\n", re.MULTILINE)
+from udlite.text.unicode import compose
+
+_ID = re.compile(r"^# *newdoc +id *= *(.*\S)", re.MULTILINE)
+_LANGUAGE = re.compile(r"^# *language *= *(.*\S)", re.MULTILINE)
+_METADATA = re.compile(r"^# *meta::([^=\n]+)=(.*)\n", re.MULTILINE)
+_COMMENT = re.compile(r"^# *([^=\n]+)=(.*)\n", re.MULTILINE)
+HEADER_LINE = re.compile(r"^# *(?:newdoc\b|language *=|meta::).*\n", re.MULTILINE)
+
+Metadata = tuple[tuple[str, str], ...]  # names and values, as `clean_metadata` leaves them
 
 
-def read_metadata(comments: str) -> dict[str, str]:
+def one_line(text: str) -> str:
+    return compose(" ".join(text.split()))
+
+
+def clean_metadata(pairs: Iterable[tuple[str, str]]) -> Metadata:
+    """Each on one line, under a name of its own. What has no name is left out."""
+    metadata: dict[str, str] = {}
+    repeats: dict[str, int] = {}
+    for given, value in pairs:
+        name = first = one_line(given).replace("=", "_")
+        while name in metadata:
+            repeats[first] = repeats.get(first, 1) + 1
+            name = f"{first}_{repeats[first]}"
+        if name:
+            metadata[name] = one_line(value)
+    return tuple(metadata.items())
+
+
+def write_comments(values: Mapping[str, str | None]) -> str:
+    """`# name = value` for each value but None."""
+    lines = (f"# {name} = {value}" for name, value in values.items() if value is not None)
+    return "".join([f"{one_line(line)}\n" for line in lines])
+
+
+def write_header(id: str | None, language: str | None = None, metadata: Metadata = ()) -> str:
+    values = {"newdoc id": id, "language": language}
+    values.update((f"meta::{name}", value) for name, value in metadata)
+    return ("# newdoc\n" if id is None else "") + write_comments(values)
+
+
+def read_id(header: str) -> str | None:
+    match = _ID.search(header)
+    return match[1] if match else None
+
+
+def read_language(header: str) -> str | None:
+    match = _LANGUAGE.search(header)
+    return match[1] if match else None
+
+
+def read_metadata(header: str) -> dict[str, str]:
+    return _values(_METADATA, header)
+
+
+def read_comments(comments: str) -> dict[str, str]:
+    return _values(_COMMENT, comments)
+
+
+def _values(pattern: re.Pattern[str], comments: str) -> dict[str, str]:
     """Of two values for one name, the first counts."""
     metadata: dict[str, str] = {}
-    for name, value in METADATA.findall(comments):
+    for name, value in pattern.findall(comments):
         metadata.setdefault(name.strip(" "), value.strip(" "))
     return metadata

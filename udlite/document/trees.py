@@ -6,6 +6,7 @@ from itertools import chain, pairwise
 
 import numpy as np
 
+from udlite.document.metadata import HEADER_LINE
 from udlite.document.table import NO_HEAD, Table
 from udlite.errors import InputError
 from udlite.kernels.arrays import Array, Bools, Ints, owners
@@ -63,8 +64,9 @@ def with_notes(table: Table, name: str, notes: Mapping[int, str]) -> Table:
 
 
 def sift(batches: Iterable[tuple[Table, Bools]]) -> Iterator[Table]:
-    """The chosen sentences of each table, still in their documents and paragraphs."""
-    newdoc = newpar = ""
+    """The chosen sentences of each table, still in their paragraphs, and under their headers."""
+    header = newpar = ""
+    is_first = True  # so it opens a document, whatever it says
     filled = (batch for batch in batches if batch[0].n_sentences)
     for batch, following in pairwise(chain(filled, [None])):
         assert batch is not None
@@ -72,16 +74,17 @@ def sift(batches: Iterable[tuple[Table, Bools]]) -> Iterator[Table]:
         before_gap = chosen & ~np.append(chosen[1:], following is None or following[1][0])
         comments = table.comments.tolist()
         for sentence, is_chosen in enumerate(chosen.tolist()):
-            lines = comments[sentence]
-            if is_chosen and not (newdoc or newpar):
+            lines, opens, is_first = comments[sentence], is_first, False
+            if is_chosen and not (header or newpar):
                 continue
-            if opening := _NEWDOC.search(lines):
-                newdoc, newpar = opening[0], ""
+            if opens or _NEWDOC.search(lines):
+                header, newpar = "".join(HEADER_LINE.findall(lines)), ""
+                lines = HEADER_LINE.sub("", lines)
             if opening := _NEWPAR.search(lines):
                 newpar = opening[0]
             if is_chosen:
-                comments[sentence] = newdoc + newpar + _NEWDOC.sub("", _NEWPAR.sub("", lines))
-                newdoc = newpar = ""
+                comments[sentence] = header + newpar + _NEWPAR.sub("", lines)
+                header = newpar = ""
         table = _end_with_space(table, before_gap.nonzero()[0])
         yield table._replace(comments=Strings.of(comments)).select(chosen.nonzero()[0])
 

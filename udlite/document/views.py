@@ -12,7 +12,7 @@ import udlite
 from udlite.document import interop
 from udlite.document.batch import Opens, Passage, add_headers, table_of_words
 from udlite.document.cells import Cells
-from udlite.document.metadata import read_metadata
+from udlite.document.metadata import read_id, read_language, read_metadata
 from udlite.document.pictures import to_notebook
 from udlite.document.reader import check_limits, read_conllu
 from udlite.document.spacy_docs import to_spacy
@@ -20,22 +20,24 @@ from udlite.document.table import Table, join_tables
 from udlite.document.words import Sentence, Token, Word, Words, shorten, tokens_between
 from udlite.document.writer import write_conllu
 from udlite.errors import InputError
+from udlite.kernels.arrays import Ints
 from udlite.text.unicode import compose
 
 _FILE_NAME = re.compile(r"[^#\s\ufeff][^\t\r\n]*")
-_DOCUMENT_ID = re.compile(r"^# *newdoc +id *= *(.*\S)", re.MULTILINE)
 
 
 class Document(Words):
     """An annotated text. Documents never change: each stage returns a new one."""
 
-    def __init__(self, cells: Cells, sentences: range, text: str | None) -> None:
+    def __init__(self, cells: Cells, sentences: range, text: str | None, implied: str = "") -> None:
+        """`implied` holds comments that count where the first sentence has none like them."""
         # Short texts that were annotated together share one table.
         self._cells, self._sentences, self._text = cells, sentences, text
+        self._implied = implied
 
     @classmethod
-    def from_table(cls, table: Table, text: str | None = None) -> "Document":
-        return cls(Cells(table), range(table.n_sentences), text)
+    def from_table(cls, table: Table, text: str | None = None, implied: str = "") -> "Document":
+        return cls(Cells(table), range(table.n_sentences), text, implied)
 
     @classmethod
     def from_conllu(cls, text: str) -> "Document":
@@ -71,30 +73,38 @@ class Document(Words):
     @property
     def id(self) -> str | None:
         """From `# newdoc id`, or from the row or object that held the text."""
-        match = _DOCUMENT_ID.search(self._header)
-        return match[1] if match else None
+        return read_id(self._header)
+
+    @property
+    def language(self) -> str | None:
+        """A code: from `# language`, or else that of the model that annotated the document."""
+        return read_language(self._header)
 
     @property
     def metadata(self) -> dict[str, str]:
-        """From the comments `# meta::NAME = value` that open the document."""
+        """The other columns of its row, or its comments `# meta::NAME = value`."""
         return read_metadata(self._header)
 
     @property
     def _header(self) -> str:
-        return self._cells.table.comments.item(self._sentences.start) if self._sentences else ""
+        own = self._cells.table.comments.item(self._sentences.start) if self._sentences else ""
+        return own + self._implied
 
     @property
     def _rows(self) -> range:  # type: ignore[override]
         bounds = self._cells.bounds
         return range(bounds[self._sentences.start], bounds[self._sentences.stop])
 
-    @property
+    @cached_property
     def text(self) -> str:
         """The string that was annotated, or else the one that the spacing marks describe."""
-        if self._text is None:
-            text, starts, _ = self._cells.rebuilt
-            self._text = text[starts[self._sentences.start] : starts[self._sentences.stop]]
-        return self._text
+        return self._rebuilt()[0] if self._text is None else self._text
+
+    def _rebuilt(self) -> tuple[str, Ints]:
+        """The text that the spacing marks describe, and the words' places in it."""
+        text, starts, words = self._cells.rebuilt
+        start, end = starts[self._sentences.start], starts[self._sentences.stop]
+        return text[start:end], words[self._rows.start : self._rows.stop] - start
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -113,9 +123,9 @@ class Document(Words):
         # The matcher lies in a higher layer, so it is reached through the package's front.
         return udlite.Match.find_all(pattern, self._cells, self._sentences)
 
-    def with_table(self, table: Table) -> "Document":
+    def with_table(self, table: Table, implied: str = "") -> "Document":
         """The same text with other annotation."""
-        return Document.from_table(table, self._text)
+        return Document.from_table(table, self._text, implied + self._implied)
 
     def to_conllu(self) -> str:
         return write_conllu(self.table).decode()
@@ -130,11 +140,14 @@ class Document(Words):
 
     def to_spacy(self, vocab: Any = None) -> Any:
         """A spaCy `Doc`. Pass `nlp.vocab` to use it with a spaCy pipeline or matcher."""
-        offsets = self._cells.offsets[self._rows.start : self._rows.stop]
-        return to_spacy(self.text, self.table, offsets, vocab)
+        if self._text is None:  # then `offsets` may point into a marked-up file
+            text, offsets = self._rebuilt()
+        else:
+            text, offsets = self._text, self._cells.offsets[self._rows.start : self._rows.stop]
+        return to_spacy(text, self.table, offsets, vocab)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Document.from_table, (join_tables([self.table]), self._text)
+        return Document.from_table, (join_tables([self.table]), self._text, self._implied)
 
     def __str__(self) -> str:
         return self.text
@@ -150,24 +163,37 @@ class Document(Words):
 class RawDocument(Document):
     """Text from a file. `parse` gives it words when they are first asked for."""
 
-    def __init__(self, passage: Passage, parse: Callable[[Passage], Table]) -> None:
-        self.passage, self._parse, self._text = passage, parse, passage.text
+    def __init__(self, passage: Passage, parse: Callable[[Document], Document]) -> None:
+        self.passage, self._parse, self.text = passage, parse, passage.text
+        self._text = None if passage.markup else passage.text
+
+    @cached_property
+    def _parsed(self) -> Document:
+        return self._parse(self)
 
     @cached_property
     def _cells(self) -> Cells:  # type: ignore[override]
-        return Cells(self._parse(self.passage))
+        return self._parsed._cells
 
     @cached_property
     def _sentences(self) -> range:  # type: ignore[override]
-        return range(self._cells.table.n_sentences)
+        return self._parsed._sentences
+
+    @cached_property
+    def _implied(self) -> str:  # type: ignore[override]
+        return self._parsed._implied
 
     @property
     def id(self) -> str | None:
         return self.passage.id
 
     @property
+    def language(self) -> str | None:
+        return self.passage.language or super().language
+
+    @property
     def metadata(self) -> dict[str, str]:
-        return {}  # raw text brings none, so there is no need to parse it
+        return dict(self.passage.metadata)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return RawDocument, (self.passage, self._parse)

@@ -7,6 +7,7 @@ from itertools import repeat
 from typing import SupportsIndex, overload
 
 from udlite.document.cells import Cells
+from udlite.document.metadata import read_comments
 from udlite.document.pictures import to_notebook
 from udlite.document.spacing import attributes, spacing
 from udlite.errors import UsageError
@@ -63,7 +64,7 @@ class Word:
 
     @property
     def start(self) -> int:
-        """Where the word starts in `Document.text`."""
+        """Where the word starts in `Document.text`, or in the marked-up file that held it."""
         return self._cells.starts[self._row]
 
     @property
@@ -261,6 +262,11 @@ class Sentence(Words):
     def comments(self) -> list[str]:
         """The CoNLL-U comment lines."""
         return self._cells.table.comments.item(self._index).split("\n")[:-1]
+
+    @property
+    def metadata(self) -> dict[str, str]:
+        """The comments of the form `# name = value`."""
+        return read_comments(self._cells.table.comments.item(self._index))
 
     @property
     def id(self) -> str | None:

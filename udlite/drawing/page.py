@@ -1,5 +1,6 @@
 """Trees in HTML: captioned figures, and the self-contained page that holds them."""
 
+from collections.abc import Mapping
 from html import escape
 
 from udlite.drawing.svg import FONTS, draw_svg, is_mirrored
@@ -39,29 +40,41 @@ PAGE_START = f"""\
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Dependency trees</title>
 <style>
-{STYLE}</style>
+{STYLE}
+.udlite-metadata {{ display: grid; grid-template-columns: fit-content(40%) 1fr; gap: 0 1em; }}
+.udlite-metadata > * {{ margin: 0; overflow-wrap: anywhere; }}
+.udlite-metadata dt {{ font-weight: 600; }}
+</style>
 </head>
 <body>
 """
+SECTION_END = "</section>\n"
 PAGE_END = "</body>\n</html>\n"
 
 
-def draw_heading(text: str) -> str:
-    return f"<h2>{escape(harmless(text))}</h2>\n"
+def draw_opening(id: str | None, language: str | None, metadata: Mapping[str, str]) -> str:
+    """The start of a document's section, which SECTION_END closes."""
+    start = f'<section lang="{_text(language)}">\n' if language else "<section>\n"
+    return start + (f"<h2>{_text(id)}</h2>\n" if id else "") + draw_metadata(metadata)
+
+
+def draw_metadata(metadata: Mapping[str, str]) -> str:
+    pairs = "".join(f"<dt>{_text(n)}</dt><dd>{_text(v)}</dd>" for n, v in metadata.items() if v)
+    return pairs and f'<dl class="udlite-metadata">{pairs}</dl>\n'
+
+
+def _text(text: str) -> str:
+    return escape(harmless(text))
 
 
 def draw_figure(tree: Tree) -> str:
     """A captioned tree that scrolls sideways. Its styles are inline, as a notebook needs."""
-    name = (
-        f'<small dir="ltr" style="opacity:.72">{escape(harmless(tree.id))}</small>&ensp;'
-        if tree.id
-        else ""
-    )
+    name = f'<small dir="ltr" style="opacity:.72">{_text(tree.id)}</small>&ensp;' if tree.id else ""
     # The last two classes keep notebooks from reading `$5 or $6` as mathematics.
     return (
         '<figure class="udlite-sentence tex2jax_ignore mathjax_ignore" style="margin:0 0 1em" '
         f'dir="{"rtl" if is_mirrored(tree) else "ltr"}">\n'
         '<figcaption style="margin-bottom:.4em;overflow-wrap:anywhere">'
-        f"{name}{escape(harmless(tree.text))}</figcaption>\n"
+        f"{name}{_text(tree.text)}</figcaption>\n"
         f'<div style="overflow-x:auto">\n{draw_svg(tree)}\n</div>\n</figure>\n'
     )

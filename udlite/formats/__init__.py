@@ -8,7 +8,7 @@ Each is imported when first used.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
@@ -35,7 +35,15 @@ READERS = {
     "jsonl": "objects.read",
     "csv": "delimited.read_csv",
     "tsv": "delimited.read_tsv",
+    "parquet": "parquet.read",
+    "xlsx": "workbook.read",
+    "xml": "markup.xml.read",
+    "html": "markup.html.read",
+    "markdown": "markup.markdown.read",
+    "srt": "markup.subtitles.read",
+    "vtt": "markup.subtitles.read",
 }
+TABLES = "csv", "tsv", "parquet", "xlsx"
 WRITERS = {
     "text": "text.write_text",
     "lines": "text.write_lines",
@@ -43,8 +51,7 @@ WRITERS = {
     "horizontal": "words.write_horizontal",
     "vertical": "words.write_vertical",
     "jsonl": "jsonl.write",
-    "csv": "rows.write_csv",
-    "tsv": "rows.write_tsv",
+    **dict.fromkeys(TABLES, "rows.write_words"),
     "vrt": "vrt.write",
     "epe": "epe.write",
     "matxin": "matxin.write",
@@ -59,20 +66,20 @@ def open_source(
     file: PathLike | BinaryIO,
     encoding: str = "utf-8",
     advance: Callable[[int], object] | None = None,
-    **fields: str | None,
+    **fields: Any,
 ) -> Source:
     """A path or stream as text. `advance` is told each number of bytes taken from a path."""
     if isinstance(file, str | os.PathLike):
         name, chunks = os.fspath(file), file_chunks(file, advance)
     else:
         name, chunks = str(getattr(file, "name", "<input>")), stream_chunks(file)
-    return Source(decode(chunks, encoding, name), name, **fields)
+    return Source(decode(chunks, encoding, name), name, file=file, advance=advance, **fields)
 
 
 def read(file: PathLike | BinaryIO, format: str | None = None, **options: Any) -> Iterator[Item]:
     """The items of a file, lazily. With no format, go by its extension and then by its start.
 
-    The options are `open_source`'s, and `id`, `text_column` and `id_column` (see `Source`).
+    The options are `open_source`'s, and `id` and those for columns (see `Source`).
     """
     source = open_source(file, **options)
     if format is None:
@@ -83,11 +90,17 @@ def read(file: PathLike | BinaryIO, format: str | None = None, **options: Any) -
     return reader(format)(source)
 
 
-def write(batches: Iterable[Batch], format: str = "conllu") -> Iterator[bytes]:
-    """Chunks that join into the file. `save` puts them on disk."""
+def write(
+    batches: Iterable[Batch], format: str = "conllu", keep_columns: Sequence[str] = ()
+) -> Iterator[bytes]:
+    """Chunks that join into the file. `save` puts them on disk.
+
+    A table of words gets only the metadata that `keep_columns` names.
+    """
     if format not in WRITERS:
         raise UsageError(f"the output format is one of {', '.join(WRITERS)}, not {format!r}")
-    return _function(WRITERS[format])(batches)
+    options = (format, keep_columns) if format in TABLES else ()
+    return _function(WRITERS[format])(batches, *options)
 
 
 def reader(format: str) -> Callable[[Source], Iterator[Item]]:
@@ -97,5 +110,5 @@ def reader(format: str) -> Callable[[Source], Iterator[Item]]:
 
 
 def _function(name: str) -> Any:
-    module, function = name.split(".")
+    module, function = name.rsplit(".", 1)
     return getattr(import_module(f"udlite.formats.{module}"), function)

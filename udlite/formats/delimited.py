@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from udlite.document.batch import Passage
 from udlite.formats.header import NO_DELIMITER, Header, extent, find_header
-from udlite.formats.records import Record, passages
+from udlite.formats.records import Record, passages, record_of
 from udlite.formats.source import BYTE_ORDER_MARK, Line, Source, exact_lines
 from udlite.limits import MAX_RECORD_CHARACTERS
 
@@ -32,14 +32,14 @@ def read_csv(source: Source, delimiters: str = ",;\t|") -> Iterator[Passage | No
 
         delimiter = delimiters[0] if header.delimiter == NO_DELIMITER else header.delimiter
         rows = _rows(source, lines, header, doubt, may_be_bare=delimiter == "\t")
-        yield from passages(source, _records(source, rows, header, doubt))
+        yield from passages(source, table_records(source, rows, header, doubt))
 
 
 def read_tsv(source: Source) -> Iterator[Passage | None]:
     return read_csv(source, "\t,;|")
 
 
-def _records(
+def table_records(
     source: Source, rows: Iterator[Row | None], header: Header, doubt: Callable[[int, str], None]
 ) -> Iterator[Record | None]:
     width, named = len(header.cells), extent(header.cells)
@@ -57,17 +57,17 @@ def _records(
                 f"the row has {len(cells)} cells and the header {width}; "
                 f"put quotation marks around a text that holds {header.delimiter!r}",
             )
-        if header.cells[header.text] in cells and sorted(cells) == names:  # files joined end to end
+        if (
+            header.cells[header.chosen.text] in cells and sorted(cells) == names
+        ):  # files joined end to end
             if cells != header.cells:
                 raise source.error(line, "a second header has the columns in another order")
             continue
         if not named <= len(cells) <= width:
             doubt(line, MISFIT)
-        id, text = (
-            cells[at] if at is not None and at < len(cells) else ""
-            for at in (header.id, header.text)
-        )
-        yield Record(line, id.strip(), text)
+        cells = (cells + [""] * width)[:width]
+        record = record_of(line, header.cells, cells, header.chosen)
+        yield record._replace(id=record.id.strip())
 
 
 def _rows(
@@ -161,5 +161,5 @@ def _bare(line: Line, header: Header) -> Row:
 
 def _is_needlessly_quoted(line: Line, header: Header) -> bool:
     """As a line of dialogue is, in a bare table."""
-    cells = _bare(line, header)[1][header.text :]
+    cells = _bare(line, header)[1][header.chosen.text :]
     return not header.is_quoted and bool(cells and re.fullmatch(r'"[^"]+"', cells[0]))

@@ -23,7 +23,8 @@ _SPACED_WORD_LINE = re.compile(r"1(?: +\S+){5} +[\d_]+ +\S+ +(?:_|\d\S+) +(?:_|\
 _LIST_ITEM = re.compile(r"\s*(?:\W{1,3}|\(?\w{1,4}[.)]|[\d.]+\.\d*|[^\t]*:) *\t[^\t]*$")
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 _MARKUP = re.compile(
-    r"\s*(?:<(?:\?xml|!doctype|html|tei|svg|doc|corpus|text)[\s>]|WEBVTT\b|1\s+[\d:,]{12} --> )",
+    r"\s*(?:(?P<html><(?:!doctype\s+)?html[\s>])|(?P<vtt>WEBVTT\b)|(?P<srt>1\s+[\d:,]{12} --> )"
+    r"|(?P<xml><(?:\?xml|!doctype|tei|teicorpus|svg|doc|corpus|text)[\s>]))",
     re.IGNORECASE,
 )
 _NAMES = re.compile(r'(?:"[^"]*"|[\w.-]*)(?:[,;](?:"[^"]*"|[A-Za-z_][\w.-]*))+[,;]*', re.ASCII)
@@ -91,8 +92,8 @@ def _other_than_prose(opening: str) -> tuple[str, str] | None:
         return "CoNLL-U with spaces for tabs", "put tabs between its columns"
     if _JSON.match(opening):
         return "JSON", "add --from jsonl"
-    if _MARKUP.match(opening):
-        return "markup, which would become words", "extract its text"
+    if markup := _MARKUP.match(opening):
+        return "markup, which would become words", f"add --from {markup.lastgroup}"
     if len(lines) < 2:
         return None
     # A tab that indents a line, or follows a bullet or a label, parts no columns.

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from udlite.formats.records import columns_named, listing
+from udlite.formats.records import Chosen, choose_columns, columns_named, listing
 from udlite.formats.source import Line, Source
 
 MAX_TITLE_LINES = 20  # above the header, not counting empty ones
@@ -18,8 +18,7 @@ class Header(NamedTuple):
     delimiter: str
     is_padded: bool  # typed with a space after each delimiter
     is_quoted: bool  # so its writer uses quotation marks
-    text: int
-    id: int | None
+    chosen: Chosen
 
 
 def find_header(source: Source, lines: Iterator[Line | None], delimiters: str) -> Header | None:
@@ -32,8 +31,7 @@ def find_header(source: Source, lines: Iterator[Line | None], delimiters: str) -
             continue
         if header := _as_header(source, line, delimiters):
             if all(_is_title(title, header, follows_gap) for _, title in above):
-                _check(source, number, header)
-                return header
+                return header._replace(chosen=choose_columns(source, number, header.cells))
             break
         above.append((number, line))
         follows_gap = False
@@ -58,8 +56,8 @@ def _as_header(source: Source, text: str, delimiters: str) -> Header | None:
             ids = columns_named(source.id_column or "id", cells)
             is_padded = delimiter != "\t" and cells != _cells(text, delimiter, is_padded=False)
             delimiter = delimiter if len(cells) > 1 else NO_DELIMITER
-            id = min(ids, default=None)
-            return Header(cells, delimiter, is_padded, '"' in text, texts[0], id)
+            chosen = Chosen(texts[0], min(ids, default=None), None)
+            return Header(cells, delimiter, is_padded, '"' in text, chosen)
     return None
 
 
@@ -71,19 +69,10 @@ def _is_title(line: str, header: Header, follows_gap: bool) -> bool:
         return line.startswith("sep=") or (follows_gap and not re.search(r"[,;\t|]\S", line))
     cells = _cells(line, header.delimiter)
     if extent(cells) < extent(header.cells):
-        return _n_filled(cells) == 1 or follows_gap or header.id is not None
+        return _n_filled(cells) == 1 or follows_gap or header.chosen.id is not None
     # Labels over groups of columns. A header that pandas wrote starts with an empty cell instead.
     is_sparser = _n_filled(cells) < _n_filled(header.cells)
-    return is_sparser and bool(cells[0].strip()) and header.id is not None
-
-
-def _check(source: Source, number: int, header: Header) -> None:
-    for name in source.text_column or "text", source.id_column or "id":
-        if len(columns_named(name, header.cells)) > 1:
-            raise source.error(number, f"two columns are called {name!r}; rename one")
-    if source.id_column and header.id is None:
-        cause = f"no column is called {source.id_column!r}; there are {listing(header.cells)}"
-        raise source.error(number, cause)
+    return is_sparser and bool(cells[0].strip()) and header.chosen.id is not None
 
 
 def _candidates(lines: Iterator[Line | None]) -> Iterator[Line]:

@@ -9,6 +9,7 @@ import numpy as np
 from udlite.document.batch import Batch
 from udlite.document.spacing import attributes
 from udlite.document.table import Table
+from udlite.formats.carried import about, fields_of, noted
 from udlite.formats.columns import escape_json, is_last, join_rows, mapped, pick, span_of
 from udlite.formats.outline import (
     documents,
@@ -21,6 +22,7 @@ from udlite.formats.rows import NUMBER_FIELDS, json_members, word_fields
 from udlite.formats.source import CHUNK
 from udlite.text.strings import Strings, paste
 
+OWN_FIELDS = "id", "sentences", "text"
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
@@ -30,13 +32,14 @@ def write(batches: Iterable[Batch]) -> Iterator[bytes]:
     with SpooledTemporaryFile(16 * CHUNK) as waiting:
         for table, parts in documents(batches):
             sentences = _sentences(table, count, first_sentences(parts))
-            rebuilt = exact_sentences(table) if any(p.text is None for p in parts) else None
+            rebuilt = exact_sentences(table) if any(not p.passage for p in parts) else None
             out = bytearray()
             for part in parts:
                 if part.opens:
-                    out += f'{{"id":{_encode(part.id)},"sentences":['.encode()
+                    fields = {"id": part.id} | fields_of(*about(table, part), OWN_FIELDS)
+                    out += f'{_encode(fields)[:-1]},"sentences":['.encode()
                 out += span_of(sentences, part.start, part.stop)
-                raw = part.text
+                raw = part.passage and part.passage.text
                 if raw is None and rebuilt is not None:
                     raw = str(span_of(rebuilt, part.start, part.stop), "utf-8")
                 text = _encode(raw)[1:-1].encode()
@@ -66,7 +69,8 @@ def _sentences(table: Table, count: int, firsts: list[int]) -> Strings:
     is_first[firsts] = True
     return paste(
         pick(is_first, ",", ""),
-        *('{"id":"', escape_json(sentence_ids(table, count))),
-        *('","text":"', escape_json(plain_sentences(table))),
+        *('{"id":"', escape_json(sentence_ids(table, count)), '"'),
+        *noted(table, ',"{}":', escape_json),
+        *(',"text":"', escape_json(plain_sentences(table))),
         *('","words":[', join_rows(words, table.bounds), "]}"),
     )

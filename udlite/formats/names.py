@@ -15,21 +15,28 @@ _EXTENSIONS = {
     "jsonl": "jsonl json ndjson",
     "csv": "csv",
     "tsv": "tsv tab",
+    "parquet": "parquet",
+    "xlsx": "xlsx",
     "vrt": "vrt vert",
     "epe": "epe",
     "matxin": "matxin",
     "tree": "tree",
-    "html": "html htm",
+    "html": "html htm xhtml",
+    "xml": "xml tei",
+    "markdown": "md markdown",
+    "srt": "srt",
+    "vtt": "vtt",
     "svg": "svg",
 }
 _FORMATS = {f".{end}": format for format, ends in _EXTENSIONS.items() for end in ends.split()}
+BINARY_FORMATS = "parquet", "xlsx"
 
 # What udlite neither reads nor writes, by what to do with such an input.
 _BINARY_KINDS = {
     "it is an archive, so unpack it first": "7z rar tar tbz tbz2 tgz txz tzst zip",
     "decompress it first": "br lz lz4 lzma lzo sz z zstd",
     "save it as CSV or text": "arrow avro db doc docx dta epub feather h5 numbers ods odt orc "
-    "pages parquet pdf pickle pkl ppt pptx rds rtf sav spacy sqlite xls xlsb xlsm xlsx",
+    "pages pdf pickle pkl ppt pptx rds rtf sav spacy sqlite xls xlsb xlsm",
     "it is a picture": "bmp eps gif jpeg jpg png ps svgz tif tiff webp",
     "it is a model, so name it with -m": "udlite",
 }
@@ -63,10 +70,12 @@ def check_input_name(path: PathLike) -> None:
         raise InputError(f"{path}: udlite reads no {extension} files; {advice}")
 
 
-def check_output_name(path: PathLike, is_format_given: bool = True) -> None:
-    """Refuse a name that promises what udlite cannot write."""
+def check_output_name(path: PathLike, format: str | None = None) -> None:
+    """Refuse a name that promises what udlite cannot write, or what `format` is not."""
     extension = _extension(path)
-    if extension in _BINARY or (not is_format_given and extension in _OTHER_TEXT):
+    if format and format_of(path) in BINARY_FORMATS and format != format_of(path):
+        raise UsageError(f"{path} would hold {format}; choose another name")
+    if extension in _BINARY or (not format and extension in _OTHER_TEXT):
         raise UsageError(f"{path}: udlite writes no {extension} files here; choose another name")
 
 

@@ -7,7 +7,7 @@ from itertools import chain, repeat
 from typing import Any
 
 from udlite.document.batch import Passage
-from udlite.formats.records import Record, columns_named, listing, passages
+from udlite.formats.records import Record, choose_columns, passages, record_of
 from udlite.formats.source import Source
 
 EXPECTED = 'each text must be one JSON object, such as {"id": "a", "text": "Otters swim."}'
@@ -76,23 +76,13 @@ def _object(
 
 
 def _record(source: Source, line: int, fields: Fields) -> Record:
-    text = _field(source, line, fields, source.text_column or "text", "--text-column")
-    id = _field(source, line, fields, source.id_column or "id", source.id_column and "--id-column")
-    return Record(line, id, text)
-
-
-def _field(source: Source, line: int, fields: Fields, name: str, option: str | None) -> str:
-    """A field's text; it must be there if `option` says how to choose another."""
-    names = [name for name, _ in fields]
-    places = columns_named(name, names)
-    if len(places) > 1:
-        raise source.error(line, f"two fields are called {name!r}; rename one")
-    if option and not places:
-        found = f"there are {listing(names)}" if fields else "the object is empty"
-        raise source.error(line, f"no field is called {name!r}; {found}; choose one with {option}")
-    value = fields[places[0]][1] if places else None
-    if not isinstance(value, str | None):
-        raise source.error(line, f"the field {name!r} holds no string or number")
-    if value and not value.isascii() and _SURROGATE.search(value):
-        raise source.error(line, f"the field {name!r} holds half of a surrogate pair")
-    return value or ""
+    names, values = [name for name, _ in fields], [value for _, value in fields]
+    chosen = choose_columns(source, line, names, "field")
+    for at in chosen:
+        if at is not None and not isinstance(values[at], str | None):
+            raise source.error(line, f"the field {names[at]!r} holds no string or number")
+    record = record_of(line, names, values, chosen)
+    for name, value in (names[chosen.text], record.text), ("id", record.id), *record.others:
+        if not (value.isascii() and name.isascii()) and _SURROGATE.search(name + value):
+            raise source.error(line, f"the field {name!r} holds half of a surrogate pair")
+    return record

@@ -15,6 +15,7 @@ from udlite.kernels.arrays import Bools, Ints
 from udlite.text.strings import Strings, paste
 
 _NOT_A_RANGE = re.compile(r"^(?![0-9]{1,18}:[0-9]{1,18}$).*\n", re.MULTILINE)
+_END = Passage("", opens=Opens.SENTENCE)
 
 
 class Part(NamedTuple):
@@ -26,7 +27,7 @@ class Part(NamedTuple):
     opens: bool
     closes: bool
     before: int  # how many of the document's sentences came in earlier parts
-    text: str | None  # the raw text, if the input was that
+    passage: Passage | None  # if the input was raw text
 
 
 class Namer:
@@ -83,22 +84,22 @@ def documents(batches: Iterable[Batch]) -> Iterator[tuple[Table, list[Part]]]:
     is_open, id, before = False, None, 0
     for batch in batches:
         parts = []
-        for new_id, start, stop, opens, closes, text in _stretches(batch):
+        for new_id, start, stop, opens, closes, passage in _stretches(batch):
             if opens and is_open:
-                parts.append(Part(id, start, start, False, True, before, ""))
+                parts.append(Part(id, start, start, False, True, before, _END))
             if opens := opens or not is_open:
                 id, before = new_id, 0
-            parts.append(Part(id, start, stop, opens, closes, before, text))
+            parts.append(Part(id, start, stop, opens, closes, before, passage))
             is_open, before = not closes, before + stop - start
         yield batch.table, parts
     if is_open:
-        yield join_tables([]), [Part(id, 0, 0, False, True, before, "")]
+        yield join_tables([]), [Part(id, 0, 0, False, True, before, _END)]
 
 
-def _stretches(batch: Batch) -> Iterator[tuple[str | None, int, int, bool, bool, str | None]]:
+def _stretches(batch: Batch) -> Iterator[tuple[str | None, int, int, bool, bool, Passage | None]]:
     table, cuts = batch.table, batch.cuts
     for passage, start, stop in zip(batch.passages, cuts, cuts[1:], strict=False):
-        yield passage.id, start, stop, passage.opens == Opens.DOCUMENT, passage.closes, passage.text
+        yield passage.id, start, stop, passage.opens == Opens.DOCUMENT, passage.closes, passage
     if not batch.passages and table.n_sentences:
         opens = openings(table) == Opens.DOCUMENT
         starts = np.union1d([0], opens.nonzero()[0])

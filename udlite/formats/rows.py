@@ -1,12 +1,14 @@
-"""Rows of words, or of any columns: `csv` for spreadsheets, `tsv` for programs."""
+"""Rows of words, or of any columns: in `csv` and `tsv`, and on their way to the binary formats."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from udlite.document.batch import Batch
 from udlite.document.table import Table
+from udlite.formats import parquet, workbook
+from udlite.formats.carried import KeptColumns, own_names
 from udlite.formats.columns import Escaper, escape_json, if_set, pick
 from udlite.formats.outline import documents, recorded_offsets, sentence_ids
 from udlite.formats.source import BYTE_ORDER_MARK
@@ -19,7 +21,7 @@ WORD_FIELDS = (
     *("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"),
     *("start", "end"),
 )
-NUMBER_FIELDS = ("id", "head", "start", "end")
+NUMBER_FIELDS = dict.fromkeys(("id", "head", "start", "end"), int)
 
 _double_quotes = Escaper({'"': '""'} | {mark: mark for mark in ",;\t\r\n"})
 _one_line = Escaper(dict.fromkeys("\t\r\n", " "))
@@ -47,40 +49,43 @@ def word_field(table: Table, name: str) -> Strings:
     return column
 
 
-def write_csv(batches: Iterable[Batch]) -> Iterator[bytes]:
-    return _write_words(batches, "csv")
+def write_words(batches: Iterable[Batch], format: str, keep: Sequence[str] = ()) -> Iterator[bytes]:
+    """The metadata that `keep` names follows the usual columns."""
+    usual = "doc_id", "sent_id", *WORD_FIELDS
+    extra, kept = own_names(keep, usual), KeptColumns(keep)
 
-
-def write_tsv(batches: Iterable[Batch]) -> Iterator[bytes]:
-    return _write_words(batches, "tsv")
-
-
-def _write_words(batches: Iterable[Batch], format: str) -> Iterator[bytes]:
     def tables() -> Iterator[Columns]:
         count = 0
         for table, parts in documents(batches):
             bounds = table.bounds[[*(part.start for part in parts), table.n_sentences]]
+            sentence = owners(table.bounds)
+            values = (column.take(sentence) for column in kept.of_sentences(table, parts))
             yield {
                 "doc_id": Strings.of(part.id or "" for part in parts).take(owners(bounds)),
-                "sent_id": sentence_ids(table, count).take(owners(table.bounds)),
+                "sent_id": sentence_ids(table, count).take(sentence),
                 **word_fields(table),
+                **dict(zip(extra, values, strict=True)),
             }
             count += table.n_sentences
+        kept.report_missing()
 
-    return write_columns(("doc_id", "sent_id", *WORD_FIELDS), tables(), NUMBER_FIELDS, format)
+    return write_columns((*usual, *extra), tables(), NUMBER_FIELDS, format)
 
 
 def write_columns(
     names: Sequence[str],
     tables: Iterable[Columns],
-    numbers: Collection[str],
+    numbers: Mapping[str, type],
     format: str,
     texts: Collection[str] = (),
 ) -> Iterator[bytes]:
-    """Rows in `csv`, `tsv` or `jsonl`. The columns that `numbers` names need no escaping.
+    """Rows in `jsonl` or a table's format. `numbers` gives the types of the columns of numerals.
 
     In JSON an empty cell is `null`, except in the columns that `texts` names.
     """
+    if binary := {"parquet": parquet, "xlsx": workbook}.get(format):
+        yield from binary.write_columns(names, tables, numbers)
+        return
     if format == "jsonl":
         for columns in tables:
             opening = Strings.repeat("{", columns[names[0]].size)

@@ -7,14 +7,16 @@ import os
 import re
 import select
 import stat
+import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import chain
 from typing import BinaryIO, NamedTuple, cast
 
 from udlite.errors import InputError, LimitError, UsageError
 from udlite.files import PathLike
-from udlite.formats.compression import decompressing
+from udlite.formats.compression import decompressing, uncompressed_name
 from udlite.limits import MAX_RECORD_CHARACTERS
 
 CHUNK = 160_000  # bytes: about 30,000 words of prose
@@ -25,11 +27,13 @@ Line = tuple[int, str]  # with its number
 
 # How files start that are not text. Some of them would decode without an error.
 _SIGNATURES = {
-    rb"PK\x03\x04|7z\xbc\xaf|Rar!\x1a|.{257}ustar(?:\0|  \0)": "an archive; unpack it first",
+    rb"PK\x03\x04|7z\xbc\xaf|Rar!\x1a|.{257}ustar(?:\0|  \0)": "an archive; unpack it first, "
+    "or add --from xlsx if it is a workbook",
     rb"\x1f\x8b|\xfd7zXZ|BZh\d1AY&SY|\(\xb5/\xfd": "compressed, which its name does not say; "
     "decompress it, or end its name with .gz, .bz2, .xz or .zst",
-    rb"%PDF-\d|\{\\rtf1|\xd0\xcf\x11\xe0|PAR1\x15|SQLite format 3\0": "a document or a database; "
+    rb"%PDF-\d|\{\\rtf1|\xd0\xcf\x11\xe0|SQLite format 3\0": "a document or a database; "
     "save it as CSV or text",
+    rb"PAR1\x15": "Parquet; add --from parquet",
 }
 # UTF-16 without its mark, which decodes as UTF-8 too.
 _WIDE = re.compile(r"(?:[^\0][\0-\6]){3}|(?:[\0-\6][^\0]){3}")
@@ -39,11 +43,16 @@ class Source(NamedTuple):
     chunks: Iterator[str | None]
     name: str  # for messages
     id: str | None = None  # of the document; an input needs one to share its output with others
-    text_column: str | None = None  # in csv, tsv and jsonl, if not `text`
+    text_column: str | None = None  # in a table or JSON, if not `text`
     id_column: str | None = None  # likewise, if not `id`
+    language_column: str | None = None
+    language_codes: Mapping[str, str] = {}  # by the names that the column may hold
+    file: PathLike | BinaryIO | None = None  # for the formats that are not text
+    advance: Callable[[int], object] | None = None  # to be told each number of its bytes read
+    unit: str = "line"  # what the numbers in messages count
 
     def error(self, line: int, cause: str) -> InputError:
-        return InputError(f"{self.name}, line {line}: {cause}")
+        return InputError(f"{self.name}, {self.unit} {line}: {cause}")
 
     def warn(self, line: int, cause: str) -> None:
         logging.getLogger("udlite").warning("%s", self.error(line, cause))
@@ -80,6 +89,23 @@ def file_chunks(path: PathLike, advance: Callable[[int], object] | None) -> Iter
                 advance(file.tell() - position)
                 position = file.tell()
             yield chunk
+
+
+@contextmanager
+def random_access(source: Source) -> Iterator[BinaryIO]:
+    """The source's bytes. A pipe or a compressed file is first copied to a temporary file."""
+    given = source.file
+    if not isinstance(given, str | os.PathLike):
+        chunks = stream_chunks(cast(BinaryIO, given))
+    elif os.path.isfile(given) and uncompressed_name(given) == os.path.basename(given):
+        with open(given, "rb") as file:
+            yield file
+        return
+    else:
+        chunks = file_chunks(given, None)
+    with tempfile.TemporaryFile() as copy:
+        copy.writelines(filter(None, chunks))
+        yield copy
 
 
 def stream_chunks(stream: BinaryIO) -> Iterator[bytes | None]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 
 from udlite.document.batch import Batch, Opens, add_headers
+from udlite.document.metadata import write_header
 from udlite.document.reader import check_limits
 from udlite.document.table import Table
 from udlite.formats.columns import Escaper, is_last, join_rows, pick
@@ -64,12 +65,13 @@ def _read(
         check_limits(table._replace(line_numbers=lines), source.name)
 
         opens = np.where(steps[firsts] > newlines, Opens.PARAGRAPH, Opens.SENTENCE)
-        ids = {}
+        headers = {}
         if not count:
-            opens[0], ids = Opens.DOCUMENT, {} if source.id is None else {0: source.id}
+            opens[0], headers = Opens.DOCUMENT, {0: write_header(source.id)}
         texts = paste(Strings.repeat("# text = ", len(firsts)), plain_sentences(table), "\n")
         numbers = np.arange(len(firsts)) + count + 1
-        yield add_headers(table._replace(comments=texts, line_numbers=lines), opens, ids, numbers)
+        table = table._replace(comments=texts, line_numbers=lines)
+        yield add_headers(table, opens, headers, numbers)
         count, previous_line = count + len(firsts), lines[-1]
 
 

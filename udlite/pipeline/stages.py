@@ -11,8 +11,9 @@ import numpy as np
 
 from udlite.bundle import Model
 from udlite.catalog import model_path
-from udlite.document.batch import Batch, Opens, Passage, add_headers
+from udlite.document.batch import Batch, Passage
 from udlite.document.cells import Cells
+from udlite.document.metadata import write_comments
 from udlite.document.reader import check_limits
 from udlite.document.table import Table, join_tables
 from udlite.document.views import Document, RawDocument
@@ -20,6 +21,7 @@ from udlite.errors import InputError
 from udlite.files import PathLike, replacing_model
 from udlite.kernels.arrays import Bools
 from udlite.pipeline.annotator import Annotator
+from udlite.pipeline.headers import with_headers
 from udlite.pipeline.joint import resegment
 from udlite.pipeline.options import Options, check_jobs
 from udlite.pipeline.streaming import gather, map_in_order
@@ -42,6 +44,7 @@ class Pipeline:
 
     def __init__(self, model: Model, card: dict[str, Any]) -> None:
         self.model, self.card, self._annotator = model, card, Annotator(model)
+        self._implied = write_comments({"language": card.get("language") or None})
 
     @property
     def stages(self) -> tuple[str, ...]:
@@ -94,7 +97,7 @@ class Pipeline:
             if isinstance(result, Table):
                 yield Batch(result)
             else:
-                batch, numbered = _with_headers(passages, result, numbered, restart)
+                batch, numbered = with_headers(passages, result, numbered, restart)
                 yield batch
 
     def knows(self, forms: Strings) -> Bools:
@@ -132,8 +135,8 @@ class Pipeline:
         if not isinstance(text, str) or len(text) > WINDOW:
             return next(self._documents([text], options, 1))
         passages = [Passage(text)]
-        batch, _ = _with_headers(passages, self._from_text(passages, options), 0, True)
-        return Document.from_table(batch.table, text)
+        batch, _ = with_headers(passages, self._from_text(passages, options), 0, True)
+        return Document.from_table(batch.table, text, self._implied)
 
     def _documents(self, texts: Iterable[Any], options: Options, jobs: int) -> Iterator[Document]:
         waiting: deque[Any] = deque()
@@ -141,22 +144,27 @@ class Pipeline:
         def items() -> Iterator[Passage | Table]:
             for text in texts:
                 item = _as_item(text)
-                waiting.append(item.text if isinstance(item, Passage) else text)
+                waiting.append(item if isinstance(item, Passage) else text)
                 yield item
 
         parts: list[Table] = []
         for table, passages, cuts in self.stream(items(), options, jobs, restart=True):
             if not passages:
-                yield waiting.popleft().with_table(table)
+                yield waiting.popleft().with_table(table, self._implied)
             cells = Cells(table)
             for passage, first, stop in zip(passages, cuts, cuts[1:], strict=False):
                 if passage.closes and not parts:
-                    yield Document(cells, range(first, stop), waiting.popleft())
+                    yield self._document(cells, range(first, stop), waiting.popleft())
                     continue
                 parts.append(join_tables([table.select(np.arange(first, stop))]))
                 if passage.closes:
-                    yield Document.from_table(join_tables(parts), waiting.popleft())
+                    whole = join_tables(parts)
+                    yield self._document(Cells(whole), range(whole.n_sentences), waiting.popleft())
                     parts = []
+
+    def _document(self, cells: Cells, sentences: range, passage: Passage) -> Document:
+        implied = self._implied if sentences else passage.header + self._implied
+        return Document(cells, sentences, None if passage.markup else passage.text, implied)
 
     def _work(
         self, options: Options, batch: list[Passage] | Table
@@ -203,23 +211,6 @@ def _numbering_errors(documents: Iterator[Document]) -> Iterator[Document]:
             count += 1
     except InputError as error:
         raise type(error)(f"the text at index {count}: {error}") from None
-
-
-def _with_headers(
-    passages: list[Passage], tokenized: Tokenized, numbered: int, restart: bool
-) -> tuple[Batch, int]:
-    """Number the sentences after `numbered`. Also returns the last number."""
-    table, opens, cuts = tokenized
-    numbers: list[int] = []
-    ids = {}
-    for passage, first, stop in zip(passages, cuts, cuts[1:], strict=False):
-        if passage.opens == Opens.DOCUMENT:
-            numbered = 0 if restart else numbered
-            if passage.id is not None and first < stop:
-                ids[first] = passage.id
-        numbers += range(numbered + 1, numbered + 1 + stop - first)
-        numbered += stop - first
-    return Batch(add_headers(table, opens, ids, numbers), passages, cuts), numbered
 
 
 def _unpickle(data: bytes) -> Pipeline:

@@ -13,7 +13,7 @@ from udlite.kernels.arrays import Bools, Bytes, Ints, bounds_of, owners
 from udlite.search.origins import Origins
 from udlite.text.strings import Strings, paste
 
-NUMBERS, TEXTS = ("start", "end"), ("left", "match", "right")
+NUMBERS, TEXTS = {"start": int, "end": int}, ("left", "match", "right")
 COLUMNS = ("doc_id", "sent_id", *NUMBERS, *TEXTS)
 
 

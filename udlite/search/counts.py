@@ -11,7 +11,7 @@ from udlite.search.query import META, Field
 from udlite.text.hashing import distinct, hash_strings
 from udlite.text.strings import Strings, concatenate, paste
 
-NUMBERS = ("count", "logDice")
+NUMBERS = {"count": int, "logDice": float}
 SMALLEST_MERGE = 1 << 16  # rows
 
 

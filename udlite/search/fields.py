@@ -70,6 +70,9 @@ class Fields:
             values = ids.take(document) if name == "doc_id" else sentence_ids
         else:
             found, given = look_up(headers, f"# meta::{name} = ", "\n")
+            if name == "language":
+                has_code, codes = look_up(headers, "# language = ", "\n")
+                found, given = found | has_code, _either((found, given), (has_code, codes))
             values = _either(comment(self.table, name), (found[document], given.take(document)))
         return values.take(owners(self.table.bounds))
 

@@ -1,17 +1,15 @@
 """The sentences that match, with their matched words marked in a way that the format can hold."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from udlite.document.metadata import METADATA
 from udlite.document.pictures import MATCH
 from udlite.document.spacing import with_attribute, without_attribute
 from udlite.document.table import Table
-from udlite.document.trees import per_sentence, sift
+from udlite.document.trees import per_sentence
 from udlite.formats.columns import look_up, mapped
 from udlite.kernels.arrays import Bools, Ints
-from udlite.search.origins import Origins
 from udlite.text.strings import Strings, paste
 
 # These formats write no MISC.
@@ -58,30 +56,3 @@ def _in_brackets(table: Table, is_marked: Bools) -> Table:
         misc=table.misc.replace(rows, without_attribute(table.misc.take(rows), "SpacesInToken")),
         extras=extras._replace(lines=lines),
     )
-
-
-def chosen_sentences(marked: Iterable[tuple[Table, Bools, Origins]]) -> Iterator[Table]:
-    """They stay in their documents, whose metadata moves to the first sentence that is left."""
-
-    def with_metadata() -> Iterator[tuple[Table, Bools]]:
-        is_told = False  # the open document's metadata is written
-        for table, chosen, origins in marked:
-            sentences = chosen.nonzero()[0]
-            documents = origins.document[sentences]
-            firsts = sentences[np.diff(documents, prepend=0 if is_told else -1) > 0]
-            last = origins.ids.size - 1
-            is_told = last in documents[-1:] or (is_told and last == 0)
-            headers = origins.headers.take(origins.document[firsts]).tolist()
-            comments = map(_with_metadata, table.comments.take(firsts).tolist(), headers)
-            yield (
-                table._replace(comments=table.comments.replace(firsts, Strings.of(comments))),
-                chosen,
-            )
-
-    return sift(with_metadata())
-
-
-def _with_metadata(comments: str, header: str) -> str:
-    if comments == header:
-        return comments
-    return "".join(line[0] for line in METADATA.finditer(header)) + comments

@@ -6,12 +6,13 @@ from typing import Any, TypeVar
 
 from udlite.document.batch import Batch
 from udlite.document.table import Table, join_tables
+from udlite.document.trees import sift
 from udlite.formats import rows, screen
 from udlite.kernels.arrays import Bools, Ints
 from udlite.search import concordance, counts, marks
 from udlite.search.fields import Fields
 from udlite.search.matcher import Matcher
-from udlite.search.origins import Origins, with_origins
+from udlite.search.origins import with_origins
 from udlite.search.query import META, Field, Query
 
 Result = TypeVar("Result")
@@ -67,12 +68,10 @@ class Search:
     def sentences(self, batches: Batches, format: str) -> Iterator[Batch]:
         """For the writer of `format`."""
 
-        def mark(source: Fields) -> Iterator[tuple[Table, Bools, Origins]]:
-            assert source.origins
-            found = self._matches(source)
-            yield *marks.mark(source.table, found, self._query.nodes, format), source.origins
+        def mark(source: Fields) -> Iterator[tuple[Table, Bools]]:
+            yield marks.mark(source.table, self._matches(source), self._query.nodes, format)
 
-        return map(Batch, marks.chosen_sentences(self._each(mark, _with_origins(batches))))
+        return map(Batch, sift(self._each(mark, _with_origins(batches))))
 
     def _matches(self, source: Fields) -> Iterator[Ints]:
         for matches in Matcher(self._query, source).matches():

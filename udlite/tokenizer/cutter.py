@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from udlite.document.batch import Opens, Passage
+from udlite.document.batch import Opens, Passage, join_passages
 from udlite.limits import MAX_TOKEN_CHARACTERS
 from udlite.text.unicode import compose, original_offsets
 from udlite.tokenizer.model import Tokenizer
@@ -33,7 +33,7 @@ class Cutter:
                 yield passage
                 return
         held = self._held
-        self._held = passage if held is None else held._replace(text=held.text + passage.text)
+        self._held = passage if held is None else join_passages([held, passage])
         yield from self._cut(idle=False)
         if passage.closes:
             yield from self.close()
@@ -66,7 +66,7 @@ class Cutter:
             if not cut and is_full and not held.lines:
                 cut, opens = self._sentence_end(text, stop), Opens.SENTENCE
             if cut:
-                yield held._replace(text=text[start:cut], closes=False)
+                yield held.between(start, cut)._replace(closes=False)
                 if held.lines and text[cut - 1] != "\u2029":
                     opens = Opens.SENTENCE
                 held = held._replace(opens=opens, offset=held.offset + cut - start)
@@ -77,7 +77,7 @@ class Cutter:
                 self._searched += WINDOW
             else:
                 raise too_long(held, "line" if held.lines else "token or gap")
-        self._held = held._replace(text=text[start:])
+        self._held = held.between(start, len(text))
 
     def _paragraph_end(self, text: str, start: int, stop: int, lines: bool) -> int:
         """The last one in text[start:stop], or 0. It is nearly always in the tail."""

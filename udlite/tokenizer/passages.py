@@ -76,13 +76,13 @@ def too_long(passage: Passage, what: str) -> LimitError:
 
 
 def _locate(labelled: Labelled, offsets: Ints, bounds: Ints, cuts: list[int]) -> Ints:
-    """Move offsets, in place, from each passage's NFC text to the caller's own document."""
+    """Move offsets, in place, from each passage's NFC text to the caller's own document or file."""
     for n, (passage, text) in enumerate(zip(labelled.passages, labelled.texts, strict=True)):
-        if passage.offset or text != passage.text:
+        if passage.offset or passage.markup or text != passage.text:
             own = offsets[bounds[cuts[n]] : bounds[cuts[n + 1]]]
             if text != passage.text:
                 own[:] = original_offsets(own, text, passage.text)
-            own += passage.offset
+            own[:] = passage.markup.locate(own) if passage.markup else own + passage.offset
     return offsets
 
 

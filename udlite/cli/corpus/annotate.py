@@ -9,7 +9,6 @@ import udlite
 from udlite import formats
 from udlite.cli import streams
 from udlite.cli.annotate import add_model_options, all_cores, options_of
-from udlite.cli.corpus import shared
 from udlite.cli.progress import Progress, duration
 from udlite.formats.compression import CODECS
 from udlite.formats.receipts import digest
@@ -47,9 +46,9 @@ def run(args: argparse.Namespace) -> int:
     model_files = [model_path(args.model), *filter(None, [args.lexicon])]
     format = args.output_format or "conllu"
     model = tuple(map(digest, model_files))
-    recipe = Recipe(
-        model, options, format, args.input_format, shared.reading(args), force=args.force
-    )
+    streams.check_kept_columns(args, format)
+    reading, kept = streams.reading(args), args.keep_columns
+    recipe = Recipe(model, options, format, args.input_format, reading, kept, force=args.force)
     extension = formats.extension_of(format) + (f".{args.compress}" if args.compress else "")
     tasks = plan(args.inputs, args.output, extension, model_files)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from udlite import formats
 from udlite.cli import outputs, streams
@@ -28,14 +28,10 @@ def share(text: str) -> float:
     return float(text)
 
 
-def reading(args: argparse.Namespace) -> dict[str, Any]:
-    return {name: vars(args)[name] for name in ("encoding", "text_column", "id_column")}
-
-
 def read_items(args: argparse.Namespace, files: Sequence[str]) -> Iterator[formats.Item]:
     for path in files:
         file, id = streams.input_file(path), streams.input_id(path)
-        yield from formats.read(file, args.input_format, id=id, **reading(args))
+        yield from formats.read(file, args.input_format, id=id, **streams.reading(args))
 
 
 def add_tree_options(parser: argparse.ArgumentParser) -> None:
@@ -44,7 +40,7 @@ def add_tree_options(parser: argparse.ArgumentParser) -> None:
     add("files", nargs="*", metavar="IN", help="CoNLL-U files or folders; default: standard input")
     streams.add_output_options(parser)
     add("--encoding", default="utf-8", metavar="NAME", help="of the input; default: utf-8")
-    parser.set_defaults(input_format="conllu", text_column=None, id_column=None)
+    parser.set_defaults(input_format="conllu")
 
 
 def check_side_output(path: str, others: Sequence[str], inputs: Sequence[str | None]) -> None:
@@ -52,7 +48,7 @@ def check_side_output(path: str, others: Sequence[str], inputs: Sequence[str | N
     if path == outputs.STANDARD or "{}" in path:
         raise UsageError(f"expected the name of one output file, not {path!r}")
     outputs.check_apart([*others, path], inputs)
-    check_output_name(path, is_format_given=False)
+    check_output_name(path)
     if formats.format_of(path) not in (None, "text", "conllu"):
         raise UsageError(f"{path} would hold CoNLL-U; end its name with .conllu")
 

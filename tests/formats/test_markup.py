@@ -1,0 +1,282 @@
+"""XML, HTML, Markdown and subtitles as input."""
+
+import html
+import io
+import json
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+import udlite
+from udlite import formats
+from udlite.formats import source
+from udlite.pipeline.options import Options
+from udlite.tokenizer import cutter
+
+TEI = """<?xml version="1.0" encoding="UTF-8"?>
+<TEI xmlns="http://www.tei-c.org/ns/1.0" xml:id="mill" xml:lang="en">
+  <teiHeader><fileDesc>
+    <titleStmt><title>The <hi>M</hi>ill</title><title>A Tale</title>
+      <author><forename>Ann</forename><surname>Roe</surname></author></titleStmt>
+    <publicationStmt><date>1700</date></publicationStmt>
+    <sourceDesc><bibl><date>1990</date></bibl>
+      <bibl><date when="1860">then</date></bibl></sourceDesc>
+  </fileDesc></teiHeader>
+  <text><body><pb n="1"/><head>One</head>
+    <p>The <hi>d</hi>og<note>A spaniel.</note> saw <choice>
+        <sic>teh</sic> <corr>the</corr>
+      </choice> <del>big </del>ri
+      <lb break="no"/>ver.
+
+      It ran <pb n="2"/>to<lb/>the mill. The door was open.</p>
+    <sp who="#ann"><speaker>A.</speaker><lg><l>Come in</l><l>and sit down.</l></lg></sp>
+    <sp><speaker>Tom:</speaker><p>Thank you.</p></sp><p>They sat.</p>
+  </body></text>
+</TEI>
+"""
+SRT = """1
+00:00:01,000 --> 00:00:02,000
+{\\an8}We took <i>the
+early</i>
+
+2
+00:00:02,100 --> 00:00:03,500
+train to town.
+
+3
+00:00:03,600 --> 00:00:05,000
+- Is 1 < 2?
+- Yes.
+
+4
+00:01:00,000 --> 00:01:01,000
+1984
+"""
+VTT = """WEBVTT - a talk
+
+NOTE not spoken
+
+intro
+00:01.000 --> 00:02.000 align:start
+<v.loud Ann Roe>Tea &amp; <c.red>toast</c>
+
+00:02.000 --> 00:03.000
+<v Ann Roe>are <00:02.500>ready.</v>
+<v Tom>Thank you.
+
+NOTE nor this
+
+1:00:03.000 --> 1:00:04.000
+It rains.
+"""
+
+
+def read(text, format, **options):
+    return list(udlite.read(io.BytesIO(text.encode()), format, **options))
+
+
+def paragraphs(text, format):
+    [doc] = read(text, format)
+    return doc.text.removesuffix("\n").split("\n\n")
+
+
+def notes(doc, *names):
+    return [tuple(map(sentence.metadata.get, names)) for sentence in doc.sentences]
+
+
+def test_tei(nlp):
+    [doc] = read(TEI, "xml", model=nlp)
+    assert paragraphs(TEI, "xml") == [
+        "One",
+        "The dog saw the river. It ran to the mill. The door was open.",
+        "Come in and sit down.",
+        "Thank you.",
+        "They sat.",
+    ]
+    expected = {"lang": "en", "title": "The Mill", "author": "Ann Roe", "date": "1860"}
+    assert (doc.id, doc.metadata) == ("mill", expected)
+    assert notes(doc, "page", "speaker") == [
+        *[("1", None)] * 3,
+        *[("2", None), ("2", "ann"), ("2", "Tom"), ("2", None)],
+    ]
+
+
+def test_a_corpus_has_several_documents():
+    tei = TEI.partition("\n")[2]
+    header = "<teiHeader><titleStmt><title>All</title></titleStmt></teiHeader>"
+    docs = read(f"<teiCorpus>{header}{tei}{tei.replace('xml:id', 'n')}</teiCorpus>", "xml")
+    assert [(doc.id, doc.metadata["title"]) for doc in docs] == [
+        ("mill", "The Mill"),
+        ("2", "The Mill"),
+    ]
+    reviews = (
+        '<all shop="x"><p>Hi</p><review id="a" stars="5">Good</review><review id="b"/>Bye</all>'
+    )
+    assert [(doc.id, doc.text, doc.metadata) for doc in read(reviews, "xml")] == [
+        (None, "Hi\n", {"shop": "x"}),
+        ("a", "Good\n", {"shop": "x", "stars": "5"}),
+        ("b", "", {"shop": "x"}),
+        ("4", "Bye\n", {"shop": "x"}),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("format", "text", "expected"),
+    [
+        ("xml", "<note><to>Al</to><from>Bo</from></note>", "Al|Bo"),
+        (
+            "xml",
+            "<r><x><y>W</y>ord <y>and</y> <y>more</y></x><x>Next</x></r>",
+            "Word and more|Next",
+        ),
+        ("xml", "<r><![CDATA[&amp; <b>]]> &lt;</r>", "&amp; <b> <"),
+        ("xml", '<!DOCTYPE r SYSTEM "r.dtd" [<!ENTITY me "I">]><r>&me; &eacute;</r>', "I é"),
+        ("html", "<title>T</title><h1>A</h1>b<i>c</i><p>d<p>e<br>f<br> <br>g", "A|bc|d|e f|g"),
+        ("html", "a<script>'<p>'</script><style>b{}</style><!-- c -->d<pre>e</pre>f", "ad|f"),
+        ("html", "<nav><nav>a</nav>b</nav><p hidden>c<p>d <code>e</code>", "d e"),
+        ("html", '<ul><li style="display: none">a<li>b</ul><div><nav>c</div>d', "b|d"),
+        ("html", "<title/><script src='a'/><p>a</p><svg><title>b</title></svg>", "a"),
+        ("html", "<ruby>水<rp>(<rt>みず<rp>)</ruby>だ", "水だ"),
+        (
+            "markdown",
+            "# A\nb*c*d\n[e](f) ![g](h)`i`\n\n- j\n- k\n\n```\nl\n```\n    m",
+            "A|bcd e i|j|k",
+        ),
+        ("markdown", "|a|b|\n|-|-|\n|c<br>d|e[^1]|\n\n[^1]: f", "a|b|c d|e|f"),
+        ("markdown", "> <div>\n> a <b>b</b>\n> </div>\n\n<script>\nc\n</script>\n\nd", "a b|d"),
+        ("markdown", "---\nA tale\n\n---\nb\n\n---\nc: d\n\n---", "A tale|b|c: d"),
+        ("srt", SRT, "We took the early train to town.|Is 1 < 2?|Yes.|1984"),
+        ("vtt", VTT, "Tea & toast are ready.|Thank you.|It rains."),
+    ],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_only_the_text_is_read(format, text, expected, line_end):
+    assert paragraphs(text.replace("\n", line_end), format) == expected.split("|")
+
+
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [
+        ("html", '<title>A &amp;\nB</title><meta name="Author" content="x|y"><p>Go'),
+        ("markdown", "---\r\ntitle: A & B\r\nauthor: [x, y]\r\n---\r\nGo"),
+        ("markdown", '+++\ntitle = "A & B"\nauthor = ["x", "y"]\n+++\nGo'),
+    ],
+)
+def test_metadata(format, text):
+    [doc] = read(text, format)
+    assert (doc.text, doc.metadata) == ("Go\n", {"title": "A & B", "author": "x|y"})
+    assert doc[0].start == len(text) - 2
+
+
+def test_speakers_times_and_pages(nlp):
+    [talk] = read(VTT, "vtt", model=nlp)
+    assert notes(talk, "speaker", "start_time", "end_time") == [
+        ("Ann Roe", "00:00:01.000", "00:00:03.000"),
+        ("Tom", "00:00:02.000", "00:00:03.000"),
+        (None, "01:00:03.000", "01:00:04.000"),
+    ]
+    [book] = read('<p>Go<p><span role="doc-pagebreak" title="7">[7]</span>On', "html", model=nlp)
+    assert (book.text, notes(book, "page")) == ("Go\n\nOn\n", [(None,), ("7",)])
+
+
+def test_notes_reach_the_outputs(cli):
+    Path("a.tei").write_text(TEI)
+    assert '<s id="6" page="2" speaker="Tom">\nThank' in cli("tokenize", "a.tei", "--to", "vrt").out
+    sentences = json.loads(cli("tokenize", "a.tei", "--to", "jsonl").out)["sentences"]
+    assert [sentence.get("speaker") for sentence in sentences[-3:]] == ["ann", "Tom", None]
+    assert "<dt>speaker</dt><dd>Tom</dd>" in cli("tokenize", "a.tei", "--to", "html").out
+    table = cli("tokenize", "a.tei", "--to", "tsv", "--keep-columns", "date,page").out
+    assert table.endswith("\t1860\t2\n")
+    hit = cli("search", "W[form=door]", "a.tei", "--columns", "meta.page").out
+    assert hit.endswith(f"  mill:4:{TEI.index('door')}-{TEI.index('door') + 4}  2\n")
+
+
+def marked_up(rng, format):
+    """Some paragraphs of words, and a file that holds them."""
+    plain, blocks = [], []
+    for number in range(rng.randint(1, 60)):
+        words = rng.choices(["otters", "café", "cafe\u0301", "😀", "水", "R&D", "swim."], k=9)
+        spelt = []
+        for word in words:
+            letters = [f"&#{ord(c)};" if rng.random() < 0.1 else html.escape(c) for c in word]
+            if rng.random() < 0.3:
+                letters[-1] = f"<b>{letters[-1]}</b>"
+            spelt.append("".join(letters) + rng.choice([" ", "  ", "\n", "\r\n"]))
+        plain.append(" ".join(words))
+        body = (
+            "o "
+            + "".join(spelt).replace("\n", "\n" if format != "markdown" else "\n<i></i>").strip()
+        )
+        times = f"{number:02}:00:00.000 --> {number:02}:00:01.000"
+        cue = f"{number}\n{times}\n{body}\n\n"
+        blocks.append(
+            {"markdown": f"{body}\n\n", "srt": cue, "vtt": cue}.get(format, f"<p>{body}</p>")
+        )
+    frame = {"xml": "<r é='é'>{}</r>", "vtt": "WEBVTT\n\n{}"}.get(format, "{}")
+    return "\n\n".join(f"o {line}" for line in plain) + "\n", frame.format("".join(blocks))
+
+
+@pytest.mark.parametrize("format", ["xml", "html", "markdown", "srt", "vtt"])
+def test_offsets_point_into_the_file(nlp, monkeypatch, format):
+    rng = random.Random(0)
+    monkeypatch.setattr(cutter, "WINDOW", 500)
+    for _ in range(12):
+        monkeypatch.setattr(source, "CHUNK", rng.choice([7, 100, 100_000]))
+        plain, text = marked_up(rng, format)
+        items = formats.read(io.BytesIO(text.encode()), format)
+        batches = list(nlp.stream(items, Options("tokenize")))
+        spans = [span for batch in batches for span in batch.table.offsets.tolist()]
+        found = [html.unescape(re.sub("</?b>", "", text[start:end])) for start, end in spans]
+        assert found == [plain[word.start : word.end] for word in nlp.tokenize(plain)]
+        assert "".join(passage.text for batch in batches for passage in batch.passages) == plain
+
+
+def test_spacy_gets_the_text_without_its_markup(nlp):
+    [raw] = read("<p>The <b>dog</b> ran.</p>", "html", model=nlp)
+    for doc in raw, nlp(raw), nlp.parse(nlp.tokenize(raw)):
+        assert (doc.text, doc[1].start) == ("The dog ran.\n", 10)
+        assert [token.text for token in doc.to_spacy()][:3] == ["The", "dog", "ran"]
+
+
+@pytest.mark.parametrize(
+    ("format", "text", "message"),
+    [
+        ("xml", "<r>\n<p>a\n</r>", "line 3: malformed XML: mismatched tag; <p> is still open"),
+        ("xml", "<r>\nR & D</r>", "line 2: .*write &amp;"),
+        ("xml", "<r>\n<p>a</p>", "line 2: .*cut short"),
+        ("xml", "<doc/>\n<doc/>", "line 2: .*one element"),
+        ("xml", '<!DOCTYPE r SYSTEM "r.dtd">\n<r>&mine;</r>', "line 2: the entity &mine;"),
+        ("html", "<p>a\r\n<script>b\n<p>c", "line 2: malformed HTML: <script> is never closed"),
+        ("html", "<p>a\n<!-- b\n<p>c", "line 2: .*a comment"),
+        ("html", '<p>a\n<a href="b>c</a>', "line 2: .*a tag"),
+        ("markdown", "---\na: b\nc: d: e\n---\n", "line 3: malformed front matter"),
+        ("srt", SRT.replace("100 -->", "100 ->"), "line 7: malformed times"),
+        ("vtt", VTT.replace("00:01.000", "00:0x.000"), "line 6: malformed times"),
+        ("srt", "\nJust words.", "line 2: expected a cue"),
+    ],
+)
+def test_malformed_markup_gets_its_line(format, text, message):
+    with pytest.raises(udlite.InputError, match=f"^<input>, {message}"):
+        read(text, format)
+
+
+def test_no_other_file_is_read(cli):
+    Path("more.txt").write_text("Otters")
+    Path("more.dtd").write_text('<!ENTITY more "Otters">')
+    for declaration in '[<!ENTITY more SYSTEM "more.txt">]', 'SYSTEM "more.dtd"':
+        text = f"<!DOCTYPE r {declaration}><r>&more;</r>"
+        status, out, err = cli("convert", "--from", "xml", "--to", "text", stdin=text)
+        assert (status, out, "udlite does not read" in err) == (1, "", True)
+
+
+def test_entities_may_not_grow_without_bound():
+    entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(8))
+    with pytest.raises(udlite.InputError, match="amplification"):
+        read(f'<!DOCTYPE r [<!ENTITY e0 "{"a" * 1000}">{entities}]><r>&e8;</r>', "xml")
+
+
+def test_a_file_without_text_is_reported(caplog):
+    assert [doc.text for doc in read('<r><row text="Go"/></r>', "xml")] == [""]
+    assert caplog.messages == ["<input>, line 1: the markup holds no text to parse"]

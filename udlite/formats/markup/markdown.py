@@ -1,0 +1,92 @@
+"""CommonMark with GitHub's additions, through pulldown-cmark."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from typing import Any
+
+import pyromark
+import yaml
+from pyromark import Options
+
+from udlite.document.batch import Passage
+from udlite.formats.markup.html import Page
+from udlite.formats.markup.prose import (
+    PARAGRAPH,
+    SPACE,
+    Prose,
+    character_numbers,
+    line_at,
+    whole_text,
+)
+from udlite.formats.records import as_text
+from udlite.formats.source import Source
+
+_OPTIONS = (
+    Options.ENABLE_TABLES
+    | Options.ENABLE_FOOTNOTES
+    | Options.ENABLE_STRIKETHROUGH
+    | Options.ENABLE_TASKLISTS
+    | Options.ENABLE_GFM
+)
+_INLINE = {"Emphasis", "Strong", "Strikethrough", "Link", "Image"}
+_HIDDEN = {"CodeBlock", "Image"}
+_FRONT_MATTER = re.compile(
+    r"(---|\+\+\+) *\n(?=#|[\w\"-]+ *[:=])(.*?\n)(?:\1|\.\.\.) *$", re.S | re.M
+)
+_LINE_BREAK = re.compile(r"<br\b", re.IGNORECASE)
+
+
+def read(source: Source) -> Iterator[Passage]:
+    # The parser takes no lone carriage return for a line's end.
+    text, prose = re.sub(r"\r(?!\n)", "\n", whole_text(source)), Prose(source)
+    body, prose.metadata = _front_matter(source, text)
+    places = character_numbers(text[body:].encode(), body)
+    hidden = 0  # how many hidden elements are open
+    html: list[str] = []  # the lines of a block of it, in their places
+    html_start = html_end = 0
+    events: Any = pyromark.events_with_range(text[body:], options=_OPTIONS)
+    for event, span in events:
+        start, end = places[span["start"]], places[span["end"]]
+        kind, value = (event, "") if isinstance(event, str) else event.popitem()
+        if kind in ("Start", "End"):
+            name = value if isinstance(value, str) else next(iter(value))
+            hidden += (name in _HIDDEN) * (1 if kind == "Start" else -1)
+            if name == "HtmlBlock":
+                Page(prose).read("".join(html), html_start)
+                html, html_start, html_end = [], start, start
+            if name not in _INLINE:
+                prose.gap(PARAGRAPH)
+        elif hidden:
+            continue
+        elif kind == "Text":
+            prose.add(value, start, end)
+        elif kind == "Code":
+            code = text[start:end].lstrip("`")
+            start, code = end - len(code), code.rstrip("`")
+            prose.add(code, start, start + len(code))
+        elif kind == "Html":
+            html.append(text[start:end].rjust(end - html_end))
+            html_end = end
+        elif kind in ("SoftBreak", "HardBreak") or (
+            kind == "InlineHtml" and _LINE_BREAK.match(value)
+        ):
+            prose.gap(SPACE)
+    yield from prose.finish()
+
+
+def _front_matter(source: Source, text: str) -> tuple[int, list[tuple[str, str]]]:
+    """Where the body starts, and the plain fields above it, in YAML or TOML."""
+    if not (match := _FRONT_MATTER.match(text.replace("\r\n", " \n"))):
+        return 0, []
+    try:
+        is_yaml = match[1] == "---"
+        fields = yaml.load(match[2], yaml.BaseLoader) if is_yaml else tomllib.loads(match[2])
+    except (yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        line = line_at(text, match.start(2) + mark.index) if mark else 1
+        cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        raise source.error(line, f"malformed front matter: {cause}") from None
+    if not isinstance(fields, dict):  # text between two rules
+        return 0, []
+    return match.end(), [(n, as_text(v)) for n, v in fields.items() if not isinstance(v, dict)]

@@ -1,0 +1,139 @@
+"""Gather the pieces of text that a parser finds into passages, spaced as a reader sees them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from udlite.document.batch import Opens, Passage
+from udlite.document.markup import Markup
+from udlite.document.metadata import clean_metadata
+from udlite.formats.source import Source
+from udlite.kernels.arrays import Codes, Ints, bounds_of
+from udlite.text.unicode import code_points, to_text
+
+# Gaps. Of those that touch, the last in this order wins. GLUE joins the parts of a broken word.
+_GAPS = SPACE, GLUE, PARAGRAPH = " ", "\uffff", "\u2029"
+_STRENGTHS = np.zeros(0x10001, np.int8)  # by code point, up to the first that is past all gaps
+_STRENGTHS[code_points("\t\n\f\r")] = 1
+_STRENGTHS[code_points("".join(_GAPS))] = 1, 2, 3
+_WIDTHS, _SPELLINGS = np.array([0, 1, 0, 2]), code_points("   \n")  # by strength
+
+
+class Prose:
+    """The documents of one file, one after another."""
+
+    def __init__(self, source: Source) -> None:
+        self.id: str | None = source.id
+        self.metadata: list[
+            tuple[str, str]
+        ] = []  # both count until the document's first text is taken
+        self.notes: dict[str, str | None] = {}
+        self.has_text = False  # in any document
+        self._source = source
+        self._ready: list[Passage] = []
+        self._opened: Passage | None = None  # the document's first part
+        self._reached = 0  # in the file
+        self._texts: list[str] = []
+        self._places: list[int] = []  # a start and an end for each text
+        self._notes = [(0, self.notes)]  # with the number of the first text under each
+
+    def add(self, text: str, start: int, end: int) -> None:
+        """If the file spells the text at another length, each character stands for all of that."""
+        self._texts.append(text)
+        self._places += start, end
+
+    def gap(self, gap: str) -> None:
+        self._texts.append(gap)
+        self._places += 0, 0
+
+    def note(self, notes: dict[str, str | None]) -> None:
+        """For the text from here on. None ends a note."""
+        self.notes = self.notes | notes
+        self._notes.append((len(self._texts), self.notes))
+
+    def begin(self, id: str | None, metadata: Iterable[tuple[str, str]]) -> None:
+        """The next document, once `close` has ended the last."""
+        self.id, self.metadata = id, list(metadata)
+        self.note(dict.fromkeys(self.notes))
+
+    def close(self, even_empty: bool = False) -> bool:
+        """End the document, and say whether there was one."""
+        self._flush(closes=True, even_empty=even_empty)
+        opened, self._opened = self._opened, None
+        return opened is not None
+
+    def take(self) -> list[Passage]:
+        """All that has come since the last call."""
+        self._flush(closes=False)
+        ready, self._ready = self._ready, []
+        return ready
+
+    def finish(self, has_documents: bool = False) -> list[Passage]:
+        self.close(even_empty=not has_documents)
+        if not self.has_text:
+            self._source.warn(1, "the markup holds no text to parse")
+        return self._ready
+
+    def _flush(self, closes: bool, even_empty: bool = False) -> None:
+        self.gap(SPACE if closes else "")
+        codes, markup = self._characters()
+        strengths = _STRENGTHS.take(codes, mode="clip")
+        counts = (strengths == 0).astype(np.int64)  # how often each character is written
+        firsts = np.diff(counts, prepend=1).clip(max=0).nonzero()[0]  # of each run of gaps
+        runs = np.maximum.reduceat(strengths, firsts)
+        counts[firsts], codes[firsts] = _WIDTHS[runs], _SPELLINGS[runs]
+        self._texts, self._places, self._notes = [], [], [(0, self.notes)]
+        if len(codes) and strengths[-1]:
+            counts[firsts[-1]] = closes and bool(self._opened or firsts[-1])
+            codes[firsts[-1]] = ord("\n")
+            self.gap(_GAPS[runs[-1] - 1])  # it may go on
+        if len(codes) and strengths[0] and not self._opened:
+            counts[0] = 0
+
+        kept = np.arange(len(codes)).repeat(counts)
+        self.has_text |= len(kept) > 0
+        if not (len(kept) or even_empty or (closes and self._opened)):
+            return
+        if self._opened:
+            passage = self._opened._replace(opens=Opens.SENTENCE)
+        else:
+            passage = self._opened = Passage("", self.id, metadata=clean_metadata(self.metadata))
+        markup = Markup(*(column[kept] for column in markup))
+        self._ready.append(
+            passage._replace(text=to_text(codes[kept]), closes=closes, markup=markup)
+        )
+
+    def _characters(self) -> tuple[Codes, Markup]:
+        lengths = np.fromiter(map(len, self._texts), np.int64, len(self._texts))
+        starts, ends = np.array(self._places).reshape(-1, 2).T
+        bounds, is_literal = bounds_of(lengths), ends - starts == lengths
+        steps = is_literal.repeat(lengths)
+        own = (starts - bounds[:-1] * is_literal).repeat(lengths) + np.arange(bounds[-1]) * steps
+        firsts, notes = zip(*self._notes, strict=True)
+        sizes = np.diff(bounds[[*firsts, -1]])
+        own_ends = np.where(steps, own + 1, ends.repeat(lengths))
+        # A gap stands where the character before it does.
+        own = np.maximum.accumulate(own).clip(self._reached)
+        self._reached = own.max(initial=self._reached)
+        markup = Markup(own, own_ends, np.array(notes).repeat(sizes))
+        return code_points("".join(self._texts)), markup
+
+
+def character_numbers(data: bytes, first: int = 0) -> "memoryview[int]":
+    """For each place in some UTF-8, `first` and the number of characters before it."""
+    counts: Ints = bounds_of(np.frombuffer(data, np.uint8) >> 6 != 0b10)
+    return (counts + first).data
+
+
+def whole_text(source: Source) -> str:
+    """For the parsers that take no stream."""
+    chunks, size = [], 0
+    for chunk in filter(None, source.chunks):
+        chunks.append(chunk)
+        size += len(chunk)
+        source.check_size(1, size, "the file (can it be split?)")
+    return "".join(chunks)
+
+
+def line_at(text: str, place: int) -> int:
+    return 1 + sum(text.count(end, 0, place) for end in "\r\n") - text.count("\r\n", 0, place)

@@ -1,0 +1,90 @@
+"""XML as a stream, through Expat, which opens no other file and bounds the growth of entities."""
+
+from collections.abc import Iterator
+from html.entities import html5
+from xml.parsers import expat
+
+from udlite.document.batch import Passage
+from udlite.formats.markup.elements import Elements
+from udlite.formats.markup.prose import Prose, character_numbers
+from udlite.formats.source import Source
+
+_AMPERSAND = ord("&")
+_ADVICE = {
+    expat.errors.XML_ERROR_JUNK_AFTER_DOC_ELEMENT: "; one element must hold all the others",
+    expat.errors.XML_ERROR_INVALID_TOKEN: "; in text, write &amp; for & and &lt; for <",
+    expat.errors.XML_ERROR_NO_ELEMENTS: "; is the file cut short?",
+    expat.errors.XML_ERROR_UNDEFINED_ENTITY: "; write the character itself",
+}
+
+
+def read(source: Source) -> Iterator[Passage | None]:
+    prose = Prose(source)
+    elements = Elements(source, prose)
+    parser = _Parser(source, elements)
+    for chunk in source.chunks:
+        parser.feed(chunk or "")
+        yield from prose.take()
+        if chunk is None:
+            yield None
+    parser.feed("", is_last=True)
+    yield from prose.finish(elements.n_documents > 0)
+
+
+class _Parser:
+    """Tells `elements` where each text stands, in characters. Expat counts bytes."""
+
+    def __init__(self, source: Source, elements: Elements) -> None:
+        self._source, self._elements = source, elements
+        self._data, self._first = b"", 0  # what Expat is not done with, and its place
+        self._characters = character_numbers(b"")
+        self._is_verbatim = False
+        self._expat = parser = expat.ParserCreate("utf-8")  # whatever the file was before decoding
+        parser.StartElementHandler, parser.EndElementHandler = elements.start, elements.end
+        parser.CharacterDataHandler = self._text
+        parser.StartCdataSectionHandler = parser.EndCdataSectionHandler = self._switch_verbatim
+        parser.SkippedEntityHandler = self._undeclared_entity
+        parser.ExternalEntityRefHandler = self._external_entity
+
+    def feed(self, text: str, is_last: bool = False) -> None:
+        parser, data = self._expat, text.encode()
+        done = max(parser.CurrentByteIndex - self._first, 0)
+        self._data, self._first = self._data[done:] + data, self._first + done
+        self._source.check_size(parser.CurrentLineNumber, len(self._data), "a tag or a comment")
+        self._characters = character_numbers(self._data, self._characters[done])
+        try:
+            parser.Parse(data, is_last)
+        except expat.ExpatError as error:
+            cause = expat.errors.messages[error.code]
+            advice = _ADVICE.get(cause, "")
+            if cause == expat.errors.XML_ERROR_TAG_MISMATCH:
+                advice = f"; <{self._elements.innermost}> is still open"
+            raise self._source.error(error.lineno, f"malformed XML: {cause}{advice}") from None
+
+    def _text(self, text: str) -> None:
+        at = self._expat.CurrentByteIndex - self._first
+        start = self._characters[at]
+        if self._data[at] == _AMPERSAND and not self._is_verbatim:
+            self._elements.text(text, start, self._characters[self._data.index(b";", at) + 1])
+        else:
+            self._elements.text(text, start, start + len(text))
+
+    def _switch_verbatim(self) -> None:
+        self._is_verbatim = not self._is_verbatim
+
+    def _undeclared_entity(self, name: str, is_parameter: bool) -> None:
+        """The file names a DTD, which is not read. Those of TEI and XHTML have HTML's entities."""
+        if is_parameter:
+            return
+        if f"{name};" not in html5:
+            cause = f"the entity &{name}; is declared in another file, which udlite does not read"
+            raise self._source.error(self._expat.CurrentLineNumber, cause)
+        self._text(html5[f"{name};"])
+
+    def _external_entity(
+        self, _: str | None, __: str | None, path: str | None, *___: object
+    ) -> int:
+        cause = (
+            f"an entity stands for the file {path!r}, which udlite does not read; put its text here"
+        )
+        raise self._source.error(self._expat.CurrentLineNumber, cause)
