@@ -54,9 +54,8 @@ def test_short_texts_that_share_a_batch_come_out_as_alone(cli, format):
     write({f"in/{name}.txt": text for name, text in texts.items()})
     options = "--to", format, "--ranges", "--confidence"
     assert cli(*ANNOTATE, "in", "-o", "out", *options).status == 0
-    assert {name[0]: data.decode() for name, data in outputs("out").items()} == {
-        name: cli("parse", f"in/{name}.txt", *options).out for name in texts
-    }
+    assert cli("parse", *sorted(Path("in").iterdir()), "-o", "alone/", *options).status == 0
+    assert (len(outputs("out")), outputs("out")) == (len(texts), outputs("alone"))
 
 
 def test_only_what_changed_is_redone(cli):

@@ -244,4 +244,4 @@ def test_given_words_are_clean_and_do_not_depend_on_cuts(text, format, step):
 
 def test_a_format_that_cannot_be_read():
     with pytest.raises(udlite.UsageError, match="one of text, lines"):
-        convert("Tea", "html")
+        convert("Tea", "svg")
