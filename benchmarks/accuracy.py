@@ -16,15 +16,16 @@ from udtools import udeval
 
 import udlite
 from udlite.cli.tables import tabulate
-from udlite.evaluation.metrics import as_table
+from udlite.document.writer import write_conllu
+from udlite.evaluation.metrics import Annotation, as_table
 from udlite.evaluation.models import raw_text
 
 METRICS = ("Sentences", "Words", "UPOS", "UFeats", "Lemmas", "UAS", "LAS")
 
 
-def official_scores(gold: Path, system: udlite.Document) -> list[float]:
-    predicted = udeval.load_conllu(io.StringIO(system.to_conllu()), "system", {})
-    scores = udeval.evaluate(udeval.load_conllu_file(str(gold)), predicted)
+def official_scores(gold: Annotation, system: Annotation) -> list[float]:
+    texts = (write_conllu(as_table(side)).decode() for side in (gold, system))
+    scores = udeval.evaluate(*(udeval.load_conllu(io.StringIO(text), "", {}) for text in texts))
     return [scores[metric].f1 for metric in METRICS]
 
 

@@ -10,11 +10,12 @@ from sklearn.svm import LinearSVC
 from udlite import Document, Sentence
 from udlite.document.table import Table
 from udlite.nn.optimizer import Optimizer
-from udlite.parser import scorers
-from udlite.parser.transitions import LEFT, MOST_MOVES, RIGHT, SHIFT, SWAP, SWAPPING_MOVES, SYSTEMS
+from udlite.parser.scorers import N_ROLES, Projected
+from udlite.parser.transitions import LEFT, RIGHT, SHIFT, SWAP, SWAPPING_MOVES, SYSTEMS
 from udlite.text.strings import Strings
 from udlite.training.parser.losses import Losses
-from udlite.training.parser.oracles import STATIC, TARGET, Notes, teach
+from udlite.training.parser.network import HIDDEN
+from udlite.training.parser.oracles import STATIC, Batch, Policy, find_examples
 
 HASHER = FeatureHasher(1 << 18, input_type="string")
 
@@ -79,16 +80,11 @@ class State:
 
 def _gold_moves(heads: list[int]) -> Iterator[int]:
     """From udlite's lazy oracle, which reads no scores."""
-    n, blank = len(heads), Losses(Optimizer(np.random.default_rng(0), 0, 0), 1, 0).scorers()
-    unread = scorers.Sentence(np.zeros((n + 1, 1), np.float32), np.zeros(n + 1, np.int64))
-    lessons, trees = (
-        np.empty((MOST_MOVES * n, TARGET + 1), np.int64),
-        (np.array(heads), np.array([0, n])),
-    )
-    count = teach(
-        np.array([STATIC]), *trees, SYSTEMS["swap"], blank, unread, Notes.empty(n), lessons
-    )
-    return iter(lessons[:count, TARGET].tolist())
+    size, blank = len(heads) + 1, Losses(Optimizer(np.random.default_rng(0), 0, 0), HIDDEN, 1, 0)
+    unread = Projected(np.zeros((size, N_ROLES * HIDDEN), np.float32), np.zeros(size, np.int64))
+    batch = Batch(np.array([0, len(heads)]), np.array(heads), unread)
+    examples = find_examples(Policy(blank.scorers(), SYSTEMS["swap"]), batch, np.array([STATIC]))
+    return iter(examples["target"].tolist())
 
 
 def train_and_parse(train: Table, test: Table) -> Table:

@@ -9,10 +9,13 @@ import numpy as np
 
 import udlite
 from benchmarks.malt import train_and_parse
+from udlite.bundle import Model
 from udlite.cli.tables import tabulate
 from udlite.evaluation.metrics import as_table
+from udlite.formats.dictionary import NO_DICTIONARY
+from udlite.pipeline.annotator import Annotator
 from udlite.pipeline.options import Options
-from udlite.text.spelling import NO_CLASSES, spell
+from udlite.text.spelling import NO_KINSHIP, spell
 from udlite.training.parser.train import train_parser
 from udlite.training.settings import Settings
 from udlite.training.tagger.train import train_tagger
@@ -26,20 +29,18 @@ def compare(folder: Path) -> dict[str, float]:
     [gold] = map(as_table, folder.glob("*-ud-test.conllu"))
     variants, spelling = Variants.of(open_treebank(folder).table), spell(gold.form)
     tagger, tagged = train_tagger(
-        variants, NO_CLASSES, None, Settings(), np.random.default_rng(1), float
+        variants, NO_KINSHIP, NO_DICTIONARY, None, Settings(), np.random.default_rng(1), float
     )
-    test, results = tagger.tag(gold, spelling), {}
+    test, results = gold.with_morphology(tagger.predict(spelling, gold.bounds)), {}
     for system, oracle in ORACLES:
         for share in 0, Settings.parser_search:
             settings = Settings(parser_system=system, parser_oracle=oracle, parser_search=share)
-            parser = train_parser(
-                variants, tagged, NO_CLASSES, settings, np.random.default_rng(1), float
-            )
+            rng = np.random.default_rng(1)
+            parser = train_parser(variants, tagged, NO_KINSHIP, None, settings, rng, float)
             name = f"{system}, {oracle}{' and search-based' * bool(share)}"
-            results[name] = parser.parse(test, spelling, Options.beam)[0]
-    results["swap, linear SVM"] = train_and_parse(
-        tagged.select(np.arange(variants.n_sentences)), test
-    )
+            results[name] = Annotator(Model(parser=parser)).annotate(test, Options())
+    train = variants.table.with_morphology(tagged).select(np.arange(variants.n_sentences))
+    results["swap, linear SVM"] = train_and_parse(train, test)
     return {name: udlite.evaluate(gold, parsed)["LAS"].f1 for name, parsed in results.items()}
 
 

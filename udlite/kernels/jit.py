@@ -18,6 +18,7 @@ from udlite.kernels.compiling import InnerCompiler, OuterCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_NARROW = types.int8, types.int16, types.int32, types.uint8, types.uint16, types.uint32
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -59,7 +60,7 @@ class _Inner(CPUDispatcher):
 
 
 def _widened(kind: Any) -> Any:
-    return types.int64 if isinstance(kind, types.Integer) and kind.bitwidth < 64 else kind
+    return types.int64 if kind in _NARROW else kind
 
 
 class _Outer(CPUDispatcher):

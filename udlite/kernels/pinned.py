@@ -13,6 +13,7 @@ from llvmlite import ir
 from numba import typeof
 from numba.core import types
 from numba.core.datamodel.models import TupleModel
+from numba.core.types import containers
 from numba.extending import NativeValue, register_model, unbox
 from numba.np.arrayobj import populate_array
 
@@ -51,10 +52,10 @@ def _slots(value: Any) -> Iterator[bytes]:
         yield np.array(value, np.int64 if type(value) is int else None).tobytes().ljust(8)
 
 
-class _PinnedType(types.NamedTuple):
+class _PinnedType(containers.NamedTuple):
     def __init__(self, items: list[Any], record_class: type) -> None:
         super().__init__(items, record_class)
-        self.name = f"pinned {self.name}"
+        self.name: str = f"pinned {self.name}"
 
 
 register_model(_PinnedType)(TupleModel)
@@ -72,7 +73,7 @@ def _unbox(kind: Any, value: Any, c: Any) -> Any:
         return builder.load(builder.bitcast(place, item.as_pointer()))
 
     def build(item: Any) -> Any:
-        if isinstance(item, types.BaseTuple):
+        if isinstance(item, containers.BaseTuple):
             return context.make_tuple(builder, item, [build(part) for part in item])
         if not isinstance(item, types.Array):
             model = context.data_model_manager[item]

@@ -5,6 +5,7 @@ import gc
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -24,7 +25,9 @@ KERNELS = {"tag": ["lemmatize"], "parse": ["lemmatize", "parse"]}
 def compile_ahead(stage: str) -> None:
     """Loading a model runs a kernel, so by now it is known whether this is a first run."""
     is_python = Path(sys.executable or "").name.startswith("python")  # not a host that embeds it
-    if stage in KERNELS and Cache.has_saved and is_python and all_cores() > 1:
+    if stage not in KERNELS or not Cache.has_saved or not is_python or all_cores() < 2:
+        return
+    with suppress(OSError):
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, stage],
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},

@@ -92,7 +92,7 @@ def encode_at(data: Bytes, at: int, code: int) -> int:
 
 
 @helper
-def decode(data: Bytes, at: int) -> tuple[int, int]:
+def decode(data: Bytes | bytes, at: int) -> tuple[int, int]:
     """The code point that starts at `at` in valid UTF-8, and where the next one starts."""
     code = as_int(data[at])
     if code < 0x80:

@@ -39,7 +39,7 @@ def open_treebank(data: Data) -> Treebank:
     if isinstance(data, Treebank):
         return data
     if isinstance(data, Document | Table):
-        table = _checked(data.table if isinstance(data, Document) else data, "the document")
+        table = checked(data.table if isinstance(data, Document) else data, "the document")
         return Treebank("a document", table, [], {})
     path = Path(data)
     files, dev, test = split_files(path) if path.is_dir() else ([path], [], [])
@@ -76,11 +76,11 @@ def read_files(paths: Sequence[Path]) -> Table:
     tables = []
     for path in paths:
         parts = [part for part in formats.read(path, "conllu") if isinstance(part, Table)]
-        tables.append(_checked(join_tables(parts), os.fspath(path)))
+        tables.append(checked(join_tables(parts), os.fspath(path)))
     return join_tables(tables)
 
 
-def _checked(table: Table, name: str) -> Table:
+def checked(table: Table, name: str) -> Table:
     """The table in NFC, if it has sentences and its trees are trees as far as they go."""
     if not table.n_words:
         raise InputError(f"{name} holds no sentence")

@@ -11,7 +11,7 @@ from udlite.text.spelling import Spelling
 
 FEWEST = 50  # right heads, and wrong ones
 USUAL_CALIBRATION = np.zeros((1, LANES), np.float32)  # for where there is no dev set
-USUAL_CALIBRATION[0, :10] = -0.57, -0.12, -0.01, -0.02, -0.07, -0.09, 0.4, 0.06, -0.15, -0.19
+USUAL_CALIBRATION[0, :10] = -0.83, -0.09, 0, 0.02, -0.06, -0.08, 0.48, 0.07, -0.1, -0.26
 
 
 def calibrate(parser: Parser, tagged: Table, spelling: Spelling, beam: int) -> Parser:
