@@ -1,6 +1,7 @@
 """Find a model file and read its card. Listing models needs neither NumPy nor numba."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,12 @@ CODES = dict(zip(_LANGUAGES[1::2], _LANGUAGES[::2], strict=True))
 
 def bundled_names() -> list[str]:
     return sorted(path.stem for path in FOLDER.glob(f"*{EXTENSION}"))
+
+
+def language_code(name: str) -> str:
+    """`pt` for `pt`, `pt-BR`, `Portuguese` or `Portuguese (Brazil)`."""
+    name = re.split(r"[-_(]", name)[0].strip().lower()
+    return CODES.get(name, name)
 
 
 def model_path(model: PathLike) -> Path:

@@ -91,13 +91,13 @@ def test_json_fields_are_flattened():
     assert doc.metadata == {"n": "1.50", "ok": "true", "by.name": "Al", "tags": "x|2"}
 
 
-def test_languages_by_code_tag_or_name(caplog):
-    cells = ["de", " pt-BR", "zh_Hant", "FRENCH", "English (UK)", "", "und", "Elvish", "Elvish"]
+def test_languages_by_code_tag_or_name():
+    cells = ["de", " pt-BR", "sv_FI", "FRENCH", "English (UK)", "", "und"]
     docs = read("text,l\n" + "".join(f"Go,{cell}\n" for cell in cells), language_column="l")
-    assert [doc.passage.language for doc in docs] == ["de", "pt", "zh", "fr", "en", *[None] * 4]
-    assert [message[:42] for message in caplog.messages] == [
-        "<input>, line 9: the language 'Elvish' is "
-    ]
+    assert [doc.passage.language for doc in docs] == ["de", "pt", "sv", "fr", "en", None, None]
+    for cell in "Elvish", "xx":
+        with pytest.raises(udlite.InputError, match=f"line 3: .* no model .* '{cell}'.* de, "):
+            read(f"text,l\nGo,de\nGo,{cell}\n", language_column="l")
     with pytest.raises(udlite.InputError, match=r"no column is called 'x'.*--language-column"):
         read("text,l\nGo,de\n", language_column="x")
 

@@ -11,7 +11,6 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from udlite import formats
-from udlite.catalog import CODES
 from udlite.cli.outputs import STANDARD, Job, deliver, plan
 from udlite.cli.progress import Progress
 from udlite.errors import UsageError
@@ -71,13 +70,16 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--encoding", default="utf-8", metavar="NAME", help="of the input; default: utf-8")
     add("--text-column", metavar="NAME", help="in a table or JSON; default: text")
     add("--id-column", metavar="NAME", help="likewise; default: id, or else the row's number")
-    add("--language-column", metavar="NAME", help="likewise; it holds codes or English names")
+    add(
+        "--language-column",
+        metavar="NAME",
+        help="likewise; chooses each row's model, as de or german",
+    )
 
 
 def reading(args: argparse.Namespace) -> dict[str, Any]:
     """What those options tell `formats.read`."""
-    options = {name: getattr(args, name, None) for name in ("encoding", *COLUMN_OPTIONS)}
-    return options | ({"language_codes": CODES} if options["language_column"] else {})
+    return {name: getattr(args, name, None) for name in ("encoding", *COLUMN_OPTIONS)}
 
 
 def plan_folders(args: argparse.Namespace, also_read: Iterable[str | None] = ()) -> list[Job]:

@@ -19,6 +19,7 @@ from udlite.formats import Item
 from udlite.formats.folders import document_id
 from udlite.formats.receipts import Edited, Origin
 from udlite.formats.workbook import if_fitting
+from udlite.pipeline.languages import detected
 from udlite.pipeline.options import Options
 
 if TYPE_CHECKING:
@@ -142,7 +143,7 @@ def _annotate_together(
         with suppress(UdliteError, OSError):  # it fails again, and is reported, on its own
             match list(islice(recipe.read(task), 3)):
                 case [Passage(text, id, closes=False), Passage("", closes=True)]:
-                    passages[task] = Passage(text, id)
+                    passages[task] = detected(Passage(text, id), nlp.detect)
     with suppress(UdliteError):  # likewise
         documents = nlp.pipe((text for text, *_ in passages.values()), **asdict(recipe.options))
         for task, document in zip(passages, documents, strict=True):

@@ -8,7 +8,6 @@ from typing import BinaryIO
 import numpy as np
 
 from udlite import formats
-from udlite.catalog import CODES
 from udlite.document.batch import join_passages
 from udlite.document.cells import Cells
 from udlite.document.table import join_tables
@@ -43,9 +42,7 @@ def read(
     }
     parser = _Parser(model)
     for source, id in sources:
-        items = formats.read(
-            source, format, id=id, encoding=encoding, language_codes=CODES, **columns
-        )
+        items = formats.read(source, format, id=id, encoding=encoding, **columns)
         yield from _documents(items, parser)
 
 

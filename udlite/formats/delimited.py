@@ -12,6 +12,8 @@ from udlite.limits import MAX_RECORD_CHARACTERS
 
 Row = tuple[int, list[str]]  # its first line's number, and its cells
 
+MAX_PADDING = 32  # cells; so that short rows under a huge header take linear time
+
 # What a table may leave in doubt. Each is said once, at the first row that raises it.
 MISFIT = "the row's cells do not match the header's; missing ones count as empty"
 JOINED = "a quotation mark opens a cell that takes in the next lines; is it the text's own?"
@@ -44,6 +46,7 @@ def table_records(
 ) -> Iterator[Record | None]:
     width, named = len(header.cells), extent(header.cells)
     names = sorted(header.cells) if width > 1 else None
+    text_name = header.cells[header.chosen.text]
     for row in rows:
         if row is None:
             yield None
@@ -57,15 +60,13 @@ def table_records(
                 f"the row has {len(cells)} cells and the header {width}; "
                 f"put quotation marks around a text that holds {header.delimiter!r}",
             )
-        if (
-            header.cells[header.chosen.text] in cells and sorted(cells) == names
-        ):  # files joined end to end
+        if text_name in cells and sorted(cells) == names:  # files joined end to end
             if cells != header.cells:
                 raise source.error(line, "a second header has the columns in another order")
             continue
         if not named <= len(cells) <= width:
             doubt(line, MISFIT)
-        cells = (cells + [""] * width)[:width]
+        cells += [""] * min(width - len(cells), MAX_PADDING)
         record = record_of(line, header.cells, cells, header.chosen)
         yield record._replace(id=record.id.strip())
 

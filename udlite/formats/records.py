@@ -1,18 +1,17 @@
 """What tables and JSON share: a document in each record, with its fields found by name."""
 
 import datetime
-import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
 
+from udlite.catalog import bundled_names, language_code
 from udlite.document.batch import Passage
 from udlite.document.metadata import clean_metadata
 from udlite.formats.source import Source
 
-MAX_REPORTED = 10  # repeated ids, and unknown languages
-_LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{1,8})*")
+MAX_REPORTED = 10  # repeated ids
 _NO_LANGUAGE = ("", "und", "mul", "zxx", "na", "nan", "n/a")  # ISO 639's, R's and pandas'
 
 
@@ -27,7 +26,7 @@ class Record(NamedTuple):
 def passages(source: Source, records: Iterable[Record | None]) -> Iterator[Passage | None]:
     """A record without an id of its own is known by its number, counting from 1."""
     count = repeats = 0
-    unknown: set[str] = set()
+    bundled = bundled_names() if source.language_column else []
     # A database without a name spills into a temporary file, so memory stays flat.
     with closing(sqlite3.connect("", check_same_thread=False)) as seen:
         seen.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, line INTEGER) WITHOUT ROWID")
@@ -45,20 +44,19 @@ def passages(source: Source, records: Iterable[Record | None]) -> Iterator[Passa
                     [(first,)] = seen.execute("SELECT line FROM ids WHERE id = ?", (id,))
                     more = "; no more repeats are listed" if repeats == MAX_REPORTED else ""
                     source.warn(line, f"the id {id[:60]!r} is also on {source.unit} {first}{more}")
-            code = _language_code(source, line, language, unknown) if language else None
+            code = _language_code(source, line, language, bundled) if language else None
             yield Passage(text, id, language=code, metadata=clean_metadata(others))
 
 
-def _language_code(source: Source, line: int, cell: str, unknown: set[str]) -> str | None:
-    """`pt` for `pt`, `pt-BR`, `Portuguese` or `Portuguese (Brazil)`."""
-    name = cell.partition("(")[0].strip().lower()
-    if name in _NO_LANGUAGE:
-        return None
-    if tag := _LANGUAGE_TAG.fullmatch(source.language_codes.get(name, name)):
-        return tag[1]
-    if name not in unknown and len(unknown) < MAX_REPORTED:
-        unknown.add(name)
-        source.warn(line, f"the language {cell[:60]!r} is unknown and left unset; give its code")
+def _language_code(source: Source, line: int, cell: str, bundled: list[str]) -> str | None:
+    if (code := language_code(cell)) in bundled:
+        return code
+    if code not in _NO_LANGUAGE:
+        raise source.error(
+            line,
+            f"there is no model for the language {cell[:60]!r}; "
+            f"give one of {', '.join(bundled)}, or leave the cell empty",
+        )
     return None
 
 
@@ -127,10 +125,12 @@ def columns_named(name: str, names: Iterable[str]) -> list[int]:
 
 
 def record_of(line: int, names: Sequence[str], values: Sequence[Any], chosen: Chosen) -> Record:
-    text, id, language = ("" if at is None else as_text(values[at]) for at in chosen)
-    others = [
-        pair for at, pair in enumerate(zip(names, values, strict=True)) if at not in chosen[:2]
-    ]
+    """There may be fewer values than names."""
+    text, id, language = (
+        "" if at is None or at >= len(values) else as_text(values[at]) for at in chosen
+    )
+    pairs = enumerate(zip(names, values, strict=False))
+    others = [pair for at, pair in pairs if at not in chosen[:2]]
     return Record(line, id, text, language, list(flattened(others)) if others else ())
 
 

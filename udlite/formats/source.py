@@ -9,7 +9,7 @@ import select
 import stat
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from typing import BinaryIO, NamedTuple, cast
@@ -46,7 +46,6 @@ class Source(NamedTuple):
     text_column: str | None = None  # in a table or JSON, if not `text`
     id_column: str | None = None  # likewise, if not `id`
     language_column: str | None = None
-    language_codes: Mapping[str, str] = {}  # by the names that the column may hold
     file: PathLike | BinaryIO | None = None  # for the formats that are not text
     advance: Callable[[int], object] | None = None  # to be told each number of its bytes read
     unit: str = "line"  # what the numbers in messages count

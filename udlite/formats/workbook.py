@@ -39,8 +39,10 @@ def read(source: Source) -> Iterator[Passage | None]:
             with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
                 for header, rows in _tables(source, book)[:1]:
                     width = len(header.cells)
-                    fitted = ((n, (cells + [""] * width)[:width]) for n, cells in rows)
-                    yield from passages(source, table_records(source, fitted, header, source.warn))
+                    fitted = ((number, cells[:width]) for number, cells in rows)
+                    # A sheet's rows end at their last filled cell, so short ones raise no doubt.
+                    records = table_records(source, fitted, header, lambda *_: None)
+                    yield from passages(source, records)
         except UdliteError:
             raise
         except Exception as error:  # openpyxl has no one kind of error for a bad file

@@ -23,6 +23,7 @@ from udlite.kernels.arrays import Bools
 from udlite.pipeline.annotator import Annotator
 from udlite.pipeline.headers import with_headers
 from udlite.pipeline.joint import resegment
+from udlite.pipeline.languages import Detect, Given, Languages
 from udlite.pipeline.options import Options, check_jobs
 from udlite.pipeline.streaming import gather, map_in_order
 from udlite.store.file import read_model, write_model
@@ -42,8 +43,11 @@ def load(model: PathLike = "en", lexicon: PathLike | None = None) -> "Pipeline":
 class Pipeline:
     """Annotates text. It never changes, so one pipeline serves any number of threads."""
 
-    def __init__(self, model: Model, card: dict[str, Any]) -> None:
-        self.model, self.card, self._annotator = model, card, Annotator(model)
+    def __init__(self, model: Model, card: dict[str, Any], detect: Detect | None = None) -> None:
+        """With `detect`, `model` takes only the documents whose language is unclear."""
+        self.model, self.card, self.detect = model, card, detect
+        self._annotator = Annotator(model)
+        self._languages = Languages(self._annotator, card.get("language"), detect)
         self._implied = write_comments({"language": card.get("language") or None})
 
     @property
@@ -91,14 +95,7 @@ class Pipeline:
         Sentence ids run on through the stream, or with `restart` begin at 1 in each document.
         """
         check_jobs(jobs)
-        numbered = 0
-        batches = gather(items, lambda: Cutter(self._annotator.part("tokenize")))
-        for passages, result in map_in_order(partial(self._work, options), batches, jobs):
-            if isinstance(result, Table):
-                yield Batch(result)
-            else:
-                batch, numbered = with_headers(passages, result, numbered, restart)
-                yield batch
+        return self._stream(self._languages.settle(items), options, jobs, restart)
 
     def knows(self, forms: Strings) -> Bools:
         """Which forms the tagger met in training."""
@@ -118,7 +115,7 @@ class Pipeline:
             tokenizer=tokenizer and tokenizer.with_abbreviations(abbreviations),
             tagger=tagger and restrict(tagger, dictionary, kinship),
         )
-        return Pipeline(model, self.card)
+        return Pipeline(model, self.card, self.detect)
 
     def save(self, path: PathLike) -> None:
         with replacing_model(path) as file:
@@ -126,29 +123,42 @@ class Pipeline:
 
     def __reduce__(self) -> tuple[Any, ...]:
         write_model(self.model, self.card, file := io.BytesIO(), level=1)
-        return _unpickle, (file.getvalue(),)
+        return _unpickle, (file.getvalue(), self.detect)
 
     def __repr__(self) -> str:
         return f"Pipeline({self.card.get('name')!r}, stages={self.stages})"
 
+    def _stream(
+        self, items: Iterable[Passage | Given | None], options: Options, jobs: int, restart: bool
+    ) -> Iterator[Batch]:
+        numbered = 0
+        cutter = Cutter(lambda language: self._languages.annotator(language).part("tokenize"))
+        work = partial(self._work, options)
+        for passages, result in map_in_order(work, gather(items, cutter), jobs):
+            if isinstance(result, Table):
+                yield Batch(result)
+            else:
+                batch, numbered = with_headers(passages, result, numbered, restart)
+                yield batch
+
     def _run(self, text: str | Document, options: Options) -> Document:
-        if not isinstance(text, str) or len(text) > WINDOW:
+        if not isinstance(text, str) or len(text) > WINDOW or self.detect:
             return next(self._documents([text], options, 1))
         passages = [Passage(text)]
-        batch, _ = with_headers(passages, self._from_text(passages, options), 0, True)
+        batch, _ = with_headers(passages, _from_text(self._annotator, passages, options), 0, True)
         return Document.from_table(batch.table, text, self._implied)
 
     def _documents(self, texts: Iterable[Any], options: Options, jobs: int) -> Iterator[Document]:
         waiting: deque[Any] = deque()
 
-        def items() -> Iterator[Passage | Table]:
+        def items() -> Iterator[Passage | Given | None]:
             for text in texts:
-                item = _as_item(text)
+                [item] = self._languages.settle([_as_item(text)])  # apart from the others
                 waiting.append(item if isinstance(item, Passage) else text)
                 yield item
 
         parts: list[Table] = []
-        for table, passages, cuts in self.stream(items(), options, jobs, restart=True):
+        for table, passages, cuts in self._stream(items(), options, jobs, restart=True):
             if not passages:
                 yield waiting.popleft().with_table(table, self._implied)
             cells = Cells(table)
@@ -167,21 +177,23 @@ class Pipeline:
         return Document(cells, sentences, None if passage.markup else passage.text, implied)
 
     def _work(
-        self, options: Options, batch: list[Passage] | Table
+        self, options: Options, batch: list[Passage] | Given
     ) -> tuple[list[Passage], Tokenized | Table]:
-        if isinstance(batch, Table):
-            return [], self._annotator.annotate(batch, options)
-        return batch, self._from_text(batch, options)
+        if isinstance(batch, Given):
+            annotate = partial(Annotator.annotate, options=options)
+            return [], self._languages.on_sentences(annotate, batch)
+        return batch, self._languages.on_passages(partial(_from_text, options=options), batch)
 
-    def _from_text(self, passages: list[Passage], options: Options) -> Tokenized:
-        tokenizer = self._annotator.part("tokenize")
-        labelled = label_passages(tokenizer, passages)
-        if options.joint:
-            resegment(tokenizer, labelled, partial(self._annotator.score, options.beam))
-        table, opens, cuts = tokenize(tokenizer, labelled, options.ranges)
-        if passages[0].lines:
-            check_limits(table, passages[0].id or "the text")
-        return Tokenized(self._annotator.annotate(table, options, is_new=True), opens, cuts)
+
+def _from_text(annotator: Annotator, passages: list[Passage], options: Options) -> Tokenized:
+    tokenizer = annotator.part("tokenize")
+    labelled = label_passages(tokenizer, passages)
+    if options.joint:
+        resegment(tokenizer, labelled, partial(annotator.score, options.beam))
+    table, opens, cuts = tokenize(tokenizer, labelled, options.ranges)
+    if passages[0].lines:
+        check_limits(table, passages[0].id or "the text")
+    return Tokenized(annotator.annotate(table, options, is_new=True), opens, cuts)
 
 
 def _as_item(text: Any) -> Passage | Table:
@@ -213,5 +225,5 @@ def _numbering_errors(documents: Iterator[Document]) -> Iterator[Document]:
         raise type(error)(f"the text at index {count}: {error}") from None
 
 
-def _unpickle(data: bytes) -> Pipeline:
-    return Pipeline(*read_model(io.BytesIO(data), "the pickled model"))
+def _unpickle(data: bytes, detect: Detect | None = None) -> Pipeline:
+    return Pipeline(*read_model(io.BytesIO(data), "the pickled model"), detect)

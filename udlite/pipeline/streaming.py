@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from udlite.document.batch import Passage
-from udlite.document.table import Table
+from udlite.pipeline.languages import Given
 from udlite.tokenizer.cutter import Cutter
 
 Job = TypeVar("Job")
@@ -18,10 +18,9 @@ PASSAGE_COST = 32  # in characters, so that empty texts fill a batch too
 
 
 def gather(
-    items: Iterable[Passage | Table | None], new_cutter: Callable[[], Cutter]
-) -> Iterator[list[Passage] | Table | None]:
+    items: Iterable[Passage | Given | None], cutter: Cutter
+) -> Iterator[list[Passage] | Given | None]:
     """Batches of whole paragraphs. Tables and None, which means idle, pass through in place."""
-    cutter: Cutter | None = None
     batch: list[Passage] = []
     size, wanted = 0, FIRST_BATCH
 
@@ -45,17 +44,15 @@ def gather(
     try:
         for item in items:
             if isinstance(item, Passage):
-                cutter = cutter or new_cutter()
                 yield from fill(cutter.feed(item))
                 continue
-            if cutter:
-                yield from fill(cutter.idle() if item is None else cutter.close())
+            yield from fill(cutter.idle() if item is None else cutter.close())
             yield from flush()
             yield item
     except Exception:
         yield from flush()  # what came before a fault is still answered
         raise
-    yield from fill(cutter.close() if cutter else ())
+    yield from fill(cutter.close())
     yield from flush()
 
 

@@ -4,7 +4,7 @@ A cut falls where a paragraph ends or, in an overlong one, at a sentence end fou
 paragraph's text alone. So results do not depend on how the text arrived.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -21,8 +21,9 @@ MARGIN = 200  # at either end of the tail the network sees too little
 
 
 class Cutter:
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer = tokenizer
+    def __init__(self, tokenizer_for: Callable[[str | None], Tokenizer]) -> None:
+        """`tokenizer_for` takes a document's language."""
+        self._tokenizer_for = tokenizer_for
         self._held: Passage | None = None  # the open document's text that is not yet passed on
         self._searched = 0  # of the held text has no place to cut
 
@@ -46,6 +47,11 @@ class Cutter:
         held, self._held, self._searched = self._held, None, 0
         if held is not None:
             yield held._replace(closes=True)
+
+    @property
+    def _tokenizer(self) -> Tokenizer:
+        assert self._held
+        return self._tokenizer_for(self._held.language)
 
     def _cut(self, idle: bool) -> Iterator[Passage]:
         if self._held is None:
