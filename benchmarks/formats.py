@@ -7,21 +7,27 @@ Times are processor time, the least of three runs, and leave out start-up.
 
 import argparse
 import csv
+import html
 import io
-import json
+import re
+import textwrap
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import chain, count
 from pathlib import Path
 
 import udlite
 from udlite import formats
 from udlite.cli.tables import tabulate
 from udlite.document.batch import Batch
+from udlite.formats.rows import write_columns
 from udlite.pipeline.options import Options
+from udlite.text.strings import Strings
 
 REPEATS = 3
+MARKUP = "xml", "html", "markdown", "srt", "vtt"
 
 
 def seconds(run: Callable[[], Iterable[object]]) -> float:
@@ -35,16 +41,42 @@ def seconds(run: Callable[[], Iterable[object]]) -> float:
 
 def sample(batches: list[Batch], format: str) -> bytes:
     """The text in an input format. Tables and JSON get a sentence on each row."""
-    if format not in ("csv", "tsv", "jsonl"):
+    if format in MARKUP:
+        return marked_up(sample(batches, "text").decode(), format).encode()
+    if format not in (*formats.TABLES, "jsonl"):
         return b"".join(formats.write(batches, format))
-    rows, file = enumerate(sample(batches, "lines").decode().split("\n")[:-1]), io.StringIO()
-    if format == "jsonl":
-        file.writelines(json.dumps({"id": id, "text": text}) + "\n" for id, text in rows)
-    else:
-        csv.writer(file, delimiter="," if format == "csv" else "\t").writerows(
-            [("id", "text"), *rows]
-        )
-    return file.getvalue().encode()
+    lines = sample(batches, "lines").decode().split("\n")[:-1]
+    columns = {"id": Strings.of(map(str, range(len(lines)))), "text": Strings.of(lines)}
+    if format in ("csv", "tsv"):
+        writer = csv.writer(file := io.StringIO(), delimiter="," if format == "csv" else "\t")
+        writer.writerows([("id", "text"), *enumerate(lines)])
+        return file.getvalue().encode()
+    return b"".join(write_columns(list(columns), [columns], {}, format))
+
+
+def marked_up(text: str, format: str) -> str:
+    """In lines of 70 characters, or cues of 42, with every 20th word in italics."""
+    opening, closing = ("*", "*") if format == "markdown" else ("<i>", "</i>")
+    is_cues, counter = format in ("srt", "vtt"), count(1)
+
+    def spell(line: str) -> str:
+        words = html.escape(line, quote=False).split()
+        return " ".join(w if next(counter) % 20 else opening + w + closing for w in words)
+
+    paragraphs = [
+        [spell(line) for line in textwrap.wrap(part, 42 if is_cues else 70, break_on_hyphens=False)]
+        for part in re.split(r"\n\s*\n", text)
+    ]
+    if is_cues:
+        clock = f"%H:%M:%S{',' if format == 'srt' else '.'}000"
+        times = (time.strftime(clock, time.gmtime(second)) for second in count())
+        lines = enumerate(chain.from_iterable(paragraphs), 1)
+        cues = "".join(f"{n}\n{next(times)} --> {next(times)}\n{line}\n\n" for n, line in lines)
+        return "WEBVTT\n\n" * (format == "vtt") + cues
+    if format == "markdown":
+        return "\n\n".join(map("\n".join, paragraphs))
+    body = "".join("<p>{}</p>\n".format("\n  ".join(lines)) for lines in paragraphs)
+    return f"<TEI><text><body>{body}</body></text></TEI>" if format == "xml" else body
 
 
 def main() -> None:

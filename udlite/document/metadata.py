@@ -34,8 +34,8 @@ def clean_metadata(pairs: Iterable[tuple[str, str]]) -> Metadata:
 
 def write_comments(values: Mapping[str, str | None]) -> str:
     """`# name = value` for each value but None."""
-    lines = (f"# {name} = {value}" for name, value in values.items() if value is not None)
-    return "".join([f"{one_line(line)}\n" for line in lines])
+    lines = [f"# {name} = {value}".split() for name, value in values.items() if value is not None]
+    return compose("".join([" ".join(words) + "\n" for words in lines]))
 
 
 def write_header(id: str | None, language: str | None = None, metadata: Metadata = ()) -> str:

@@ -31,7 +31,9 @@ def read(source: Source) -> Iterator[Passage | None]:
     with random_access(source) as file:
         try:
             yield from passages(source, _records(source, file))
-        except (arrow.ArrowException, OSError, UnicodeError, OverflowError) as error:
+        except InputError:
+            raise
+        except (arrow.ArrowException, OSError, ValueError, OverflowError) as error:
             cause = str(error).partition("\n")[0]
             raise InputError(f"{source.name}: damaged, or not Parquet ({cause})") from None
 

@@ -24,6 +24,7 @@ _BLOCKS = _PARAGRAPHS | set(
     "opener closer salute signed dateline byline trailer epigraph argument postscript titlepart "
     "docauthor docimprint docedition castitem addrline blockquote".split()
 )
+_RUNNING = _PARAGRAPHS | {"l", "s"}
 _SPACED = set("l s lb cb br gap space pause".split())
 _INLINE = set(
     "a b i em strong span sub sup bold italic emphasis hi emph q said quote name persname "
@@ -41,10 +42,17 @@ class _Element:
     is_hidden: bool = False
     is_running: bool = False  # it holds running text, so its unknown children are inline
     gap: str | None = ""  # at its end; None for a paragraph's end, unless text follows at once
-    has_chosen: bool = False  # among its alternatives
+    is_choice: bool = False
+    has_chosen: bool = False
     is_document: bool = False
     speaker: tuple[str | None] | None = None  # the one to go back to
     captured: list[str] | None = None  # its text, which is a value
+
+
+# These only wrap text, so one record serves all of a name.
+_PLAIN = {
+    tag: _Element(tag, tag, is_running=True) for tag in _INLINE - _SPEECHES - {"pb", "milestone"}
+}
 
 
 class Elements:
@@ -62,10 +70,16 @@ class Elements:
         return self._open[-1].name
 
     def start(self, name: str, attributes: dict[str, str]) -> None:
-        parent, tag = self._open[-1], name.rpartition(":")[2].lower()
-        element = _Element(name, tag, parent.is_hidden, parent.is_running or tag in _PARAGRAPHS)
+        parent = self._open[-1]
+        is_in_text = parent.is_running and not (parent.is_hidden or parent.is_choice)
+        if is_in_text and name in _PLAIN:  # the quick way, since a corpus may tag every word
+            self._open.append(_PLAIN[name])
+            return
+        tag = name.rpartition(":")[2].lower()
+        element = _Element(name, tag, parent.is_hidden, parent.is_running or tag in _RUNNING)
         self._open.append(element)
-        if parent.tag in _ALTERNATIVES and self._is_tei:
+        element.is_choice = self._is_tei and tag in _ALTERNATIVES
+        if parent.is_choice:
             element.is_hidden |= parent.has_chosen or tag in _UNCORRECTED
             parent.has_chosen |= not element.is_hidden
         if tag == "pb":
@@ -99,7 +113,7 @@ class Elements:
         elif not text.isspace():
             element.is_running, self._owes_break = True, False
             self._prose.add(text, start, end)
-        elif element.tag not in _ALTERNATIVES:
+        elif not element.is_choice:
             self._prose.add(text, start, end)
 
     def end(self, _: str) -> None:

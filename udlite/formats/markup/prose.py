@@ -78,8 +78,9 @@ class Prose:
         self.gap(SPACE if closes else "")
         codes, markup = self._characters()
         strengths = _STRENGTHS.take(codes, mode="clip")
-        counts = (strengths == 0).astype(np.int64)  # how often each character is written
-        firsts = np.diff(counts, prepend=1).clip(max=0).nonzero()[0]  # of each run of gaps
+        is_gap = strengths > 0
+        counts = (~is_gap).astype(np.int64)  # how often each character is written
+        firsts = (is_gap & np.diff(is_gap, prepend=False)).nonzero()[0]  # of each run of gaps
         runs = np.maximum.reduceat(strengths, firsts)
         counts[firsts], codes[firsts] = _WIDTHS[runs], _SPELLINGS[runs]
         self._texts, self._places, self._notes = [], [], [(0, self.notes)]
@@ -98,14 +99,14 @@ class Prose:
             passage = self._opened._replace(opens=Opens.SENTENCE)
         else:
             passage = self._opened = Passage("", self.id, metadata=clean_metadata(self.metadata))
-        markup = Markup(*(column[kept] for column in markup))
+        markup = Markup(*(column.take(kept) for column in markup))
         self._ready.append(
             passage._replace(text=to_text(codes[kept]), closes=closes, markup=markup)
         )
 
     def _characters(self) -> tuple[Codes, Markup]:
         lengths = np.fromiter(map(len, self._texts), np.int64, len(self._texts))
-        starts, ends = np.array(self._places).reshape(-1, 2).T
+        starts, ends = np.fromiter(self._places, np.int64).reshape(-1, 2).T
         bounds, is_literal = bounds_of(lengths), ends - starts == lengths
         steps = is_literal.repeat(lengths)
         own = (starts - bounds[:-1] * is_literal).repeat(lengths) + np.arange(bounds[-1]) * steps
@@ -115,7 +116,7 @@ class Prose:
         # A gap stands where the character before it does.
         own = np.maximum.accumulate(own).clip(self._reached)
         self._reached = own.max(initial=self._reached)
-        markup = Markup(own, own_ends, np.array(notes).repeat(sizes))
+        markup = Markup(own, own_ends, np.fromiter(notes, object).repeat(sizes))
         return code_points("".join(self._texts)), markup
 
 

@@ -3,68 +3,86 @@
 import html
 import re
 from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
 
 from udlite.document.batch import Passage
 from udlite.document.markup import END_TIME, SPEAKER, START_TIME
-from udlite.formats.markup.prose import PARAGRAPH, SPACE, Prose, line_at, whole_text
+from udlite.formats.markup.prose import PARAGRAPH, Prose, line_at, whole_text
 from udlite.formats.source import Source
+from udlite.kernels.arrays import Ints
+from udlite.text.unicode import code_points
 
 LONG_PAUSE = 2000  # milliseconds between two cues that end a paragraph
 
-_TIME = r"(?:(\d{1,3}):)?(\d\d?):(\d\d?)[.,](\d{1,3})"
+_EXAMPLE = "as in 00:00:01,000 --> 00:00:02,000"
+# The milliseconds that each character of `01:02:03.400` counts.
+_PLACES = np.array([36_000_000, 3_600_000, 0, 600_000, 60_000, 0, 10_000, 1000, 0, 100, 10, 1])
+_TIME = r"((?:\d\d?:)?\d\d?:\d\d?[.,]\d{1,3})"
 # With the cue's name above it: a number, or any line that follows an empty one.
 _TIMING = re.compile(
-    rf"^(?:[ \t\ufeff]*+\d++[ \t]*+\n|[ \t]*+\n(?!.*-->)[ \t]*+\S.*+\n)?"
-    rf"[ \t]*+{_TIME}[ \t]*+-->[ \t]*+{_TIME}.*",
-    re.MULTILINE,
+    r"\n[ \t\ufeff]*+(?:\d++[ \t]*+\n|\n[ \t]*+(?![\d:.,]++[ \t]*+-->)\S.*+\n)?"
+    rf"[ \t]*+{_TIME}[ \t]*+-->[ \t]*+{_TIME}.*"
 )
 _BROKEN_TIMING = re.compile(
-    r"\d[ \t]*+-->|-->[ \t]*+\d|\d:\d\d[.,]\d++[ \t]*+[-–—>]++[ \t]*+\d++:\d"
+    r"\n[ \t]*+(?:-?\d++:.{0,20}-->|[\d:]{5,}+[.,]\d++[ \t]*+[-–—>]++[ \t]*+\d++:)"
 )
-_OTHER_BLOCK = re.compile(r"^[ \t]*+\n(?:NOTE|STYLE|REGION|\ufeff?WEBVTT)(?!\S)", re.MULTILINE)
+_OTHER_BLOCK = re.compile(r"\n[ \t]*+\n(?:NOTE|STYLE|REGION|\ufeff?WEBVTT)(?!\S)")
+# Each branch starts with a plain character, which makes the search several times as fast.
 _MARKUP = re.compile(
-    r"<v(?:\.[^\s<>]*+)?[ \t]++(?P<voice>[^<>\n]*+)>|(?P<unvoiced></v>)"
-    r"|(?P<turn>(?:(?<=\n)|(?<=<i>))[ \t]*+[-–—](?![-\d]))"  # a dash opens a new speaker's line
-    r"|<rt>[^<]*+|</?(?:[biucv]|ruby|rt|lang|font)(?:[ .][^<>\n]*+)?>|<[\d:.]++>|\{\\[^{}\n]*+\}"
-    r"|(?P<entity>&#?\w{1,32};)",
-    re.IGNORECASE,
+    r"<(?i:v(?:\.[^\s<>]*+)?[ \t]++(?P<voice>[^<>\n]*+)>|(?P<unvoiced>/v>)|rt>[^<]*+|[\d:.]++>"
+    r"|/?(?:[biucv]|ruby|rt|lang|font)(?:[ .][^<>\n]*+)?>)"
+    r"|\{\\[^{}\n]*+\}|&(?P<entity>#?\w{1,32};)"
+    r"|\n(?:<i>)?[ \t]*+(?P<turn>[-–—])(?![-\d])"  # a dash opens a new speaker's line
 )
-_MAY_BE_MARKUP = re.compile(r"[<{&]|\n[ \t]*+[-–—]")
 
 
 def read(source: Source) -> Iterator[Passage]:
     text = whole_text(source).replace("\r\n", " \n").replace("\r", "\n")  # at the same length
-    prose, cues, last_end = Prose(source), list(_TIMING.finditer(text)), 0
+    # With a line end put in front, a match starts where its first line does in the text.
+    prose, cues = Prose(source), list(_TIMING.finditer(f"\n{text}"))
     starts = [*(cue.start() for cue in cues), len(text)]
     is_webvtt = text.lstrip().startswith("WEBVTT")
-    _check_cues(source, text, 0, starts[0])
+    _check_times(source, text, 0, starts[0])
     if not is_webvtt and (stray := re.search(r"\S", text[: starts[0]])):
-        cause = "expected a cue's number, and then times as in 00:00:01,000 --> 00:00:02,000"
+        cause = f"expected a cue's number, and then times {_EXAMPLE}"
         raise source.error(line_at(text, stray.start()), cause)
-    for cue, stop in zip(cues, starts[1:], strict=True):
-        parts = cue.groups("0")
-        (start, start_time), (end, end_time) = _time(*parts[:4]), _time(*parts[4:])
-        if is_webvtt and (other := _OTHER_BLOCK.search(text, cue.end(), stop)):
+    given = " ".join(chain.from_iterable(map(re.Match.groups, cues))).replace(",", ".").split()
+    times = [time if len(time) == len(_PLACES) else _in_full(time) for time in given]
+    pauses = np.diff(_milliseconds(times), prepend=0)[::2] >= LONG_PAUSE
+    for cue, stop, start_time, end_time, follows_pause in zip(
+        cues, starts[1:], times[::2], times[1::2], pauses.tolist(), strict=True
+    ):
+        start = cue.end() - 1
+        if is_webvtt and (other := _OTHER_BLOCK.search(text, start, stop)):
             stop = other.start()
-        _check_cues(source, text, cue.end(), stop)
-        prose.gap(PARAGRAPH if start - last_end >= LONG_PAUSE else SPACE)
+        if follows_pause:
+            prose.gap(PARAGRAPH)
         prose.note({START_TIME: start_time, END_TIME: end_time})
-        _add_cue(prose, text, cue.end(), stop)
-        last_end = end
+        if ":" in (words := text[start:stop]):
+            _check_times(source, text, start, stop)
+        if _MARKUP.search(words) or prose.notes.get(SPEAKER):
+            _add_cue(prose, text, start, stop)
+        else:
+            prose.add(words, start, stop)
     yield from prose.finish()
 
 
-def _check_cues(source: Source, text: str, start: int, stop: int) -> None:
-    if text.find(">", start, stop) >= 0 and (broken := _BROKEN_TIMING.search(text, start, stop)):
-        cause = "malformed times; write them as in 00:00:01,000 --> 00:00:02,000"
-        raise source.error(line_at(text, broken.start()), cause)
+def _check_times(source: Source, text: str, start: int, stop: int) -> None:
+    if broken := _BROKEN_TIMING.search(text, start, stop):
+        raise source.error(line_at(text, broken.end()), f"malformed times; write them {_EXAMPLE}")
 
 
-def _time(hours: str, minutes: str, seconds: str, fraction: str) -> tuple[int, str]:
-    """In milliseconds, and in one spelling for both formats."""
-    whole = 3600 * int(hours) + 60 * int(minutes) + int(seconds)
-    spelling = f"{hours:0>2}:{minutes:0>2}:{seconds:0>2}.{fraction:0<3}"
-    return 1000 * whole + int(spelling[-3:]), spelling
+def _in_full(time: str) -> str:
+    """`00:02:03.400` for `2:03.4`."""
+    clock, fraction = time.split(".")
+    return "{:0>2}:{:0>2}:{:0>2}.{:0<3}".format(*f"0:{clock}".split(":")[-3:], fraction)
+
+
+def _milliseconds(times: list[str]) -> Ints:
+    digits = code_points("".join(times)).reshape(-1, len(_PLACES)) - ord("0")
+    return digits @ _PLACES
 
 
 def _add_cue(prose: Prose, text: str, at: int, stop: int) -> None:
@@ -79,7 +97,7 @@ def _add_cue(prose: Prose, text: str, at: int, stop: int) -> None:
             before = voice
         prose.add(words, at, end)
 
-    for tag in _MARKUP.finditer(text, at, stop) if _MAY_BE_MARKUP.search(text, at, stop) else ():
+    for tag in _MARKUP.finditer(text, at, stop):
         add(tag.start())
         at = tag.start()
         match tag.lastgroup:
