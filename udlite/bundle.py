@@ -15,3 +15,7 @@ class Model(NamedTuple):
     tagger: Tagger | None = None
     parser: Parser | None = None
     teacher: Teacher | None = None  # it parses, and leaves the tagger only LEMMA and XPOS
+
+    @property
+    def is_multilingual(self) -> bool:
+        return self.teacher is not None and len(self.teacher.languages) > 1

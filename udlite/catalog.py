@@ -10,6 +10,7 @@ from udlite.files import PathLike
 from udlite.store.archive import open_model
 
 EXTENSION = ".udlite"
+AUTO = "auto"  # English, with the other languages to hand
 
 # models/ is installed inside the package, and lies beside it in a checkout.
 _PACKAGE = Path(__file__).parent
@@ -31,6 +32,10 @@ def bundled_names() -> list[str]:
     return sorted(path.stem for path in FOLDER.glob(f"*{EXTENSION}"))
 
 
+def bundled_languages() -> list[str]:
+    return [name for name in bundled_names() if name in CODES.values()]
+
+
 def language_code(name: str) -> str:
     """`pt` for `pt`, `pt-BR`, `Portuguese` or `Portuguese (Brazil)`."""
     name = re.split(r"[-_(]", name)[0].strip().lower()
@@ -39,7 +44,7 @@ def language_code(name: str) -> str:
 
 def model_path(model: PathLike) -> Path:
     """A code such as `en` wins over a file of that name, and a file over `english`."""
-    name = os.fspath(model)
+    name = "en" if model == AUTO else os.fspath(model)
     if not os.path.isfile(model):
         name = CODES.get(name.lower(), name.lower())
     if isinstance(model, str) and name in bundled_names():

@@ -4,6 +4,8 @@ import csv
 import io
 import pickle
 import random
+import re
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,7 @@ import pytest
 import udlite
 from udlite import formats
 from udlite.document.batch import Opens, Passage
-from udlite.pipeline import languages, streaming
+from udlite.pipeline import streaming
 from udlite.pipeline.options import Options
 
 TEXTS = {
@@ -72,13 +74,67 @@ def test_a_detector_decides_where_no_language_is_given(auto, models):
     assert given.startswith("# newdoc\n# language = fr\n")
 
 
-def test_the_detector_sees_the_same_opening_however_the_text_arrives(nlp):
-    text, seen = "Otters swim. " * 500, []
-    watched = udlite.Pipeline(nlp.model, nlp.card, seen.append)
-    parts = [Passage(text[at : at + 99], None, Opens.SENTENCE, False) for at in range(0, 6500, 99)]
-    parts[0] = parts[0]._replace(opens=Opens.DOCUMENT)
-    results = {written(watched.stream(p, Options("tokenize"))) for p in (parts, [Passage(text)])}
-    assert (len(results), seen) == (1, [text[: languages.OPENING]] * 2)
+GERMAN = "Wir gehen heute nicht zum Markt, weil es regnet.\n\n"
+ENGLISH = "We are not going to the market today, because it rains.\n\n"
+
+
+def in_parts(text, rng, is_live):
+    cuts = sorted({0, len(text), *rng.choices(range(len(text)), k=6)})
+    for start, end in pairwise(cuts):
+        opens = Opens.SENTENCE if start else Opens.DOCUMENT
+        yield Passage(text[start:end], None, opens, end == len(text), is_live=is_live)
+        yield from [None] * (is_live and rng.random() < 0.5)
+
+
+@pytest.mark.parametrize(
+    ("text", "of_file", "of_pipe"),
+    [
+        ("Thomas Mann\n\n1\n\n" + GERMAN * 3, "de", "de"),
+        (ENGLISH + GERMAN * 900, "de", "en"),
+        (GERMAN + ENGLISH * 20, "en", "de"),
+        ("12\n\n" * 2000, "en", "en"),
+    ],
+    ids=["title", "preface", "motto", "numbers"],
+)
+def test_neither_parts_nor_pauses_change_the_language(models, text, of_file, of_pipe):
+    auto, rng = udlite.load("auto"), random.Random(0)
+    for is_live, code in (False, of_file), (True, of_pipe):
+        parts = (in_parts(text, rng, is_live) for _ in range(5))
+        [result] = {written(auto.stream(own, Options("tokenize"))) for own in parts}
+        recorded = result.replace("# language = de\n", "", 1)
+        assert (recorded, result != recorded) == (
+            models[code].tokenize(text).to_conllu(),
+            code == "de",
+        )
+
+
+@pytest.mark.parametrize("text", [GERMAN, ENGLISH, "hello\n\n"])
+def test_a_pipe_is_answered_while_it_waits(text):
+    def items():
+        yield from (Passage(text, closes=False, is_live=True), None)
+        pytest.fail("it read on")
+
+    assert next(udlite.load("auto").stream(items(), Options())).table.n_sentences == 1
+
+
+def test_given_words_are_told_apart_too(models):
+    auto, texts = udlite.load("auto"), {"de": GERMAN * 70, "en": ENGLISH, "fr": TEXTS["fr"]}
+    given = "".join(models[code].tokenize(text).to_conllu() for code, text in texts.items())
+    table = udlite.Document.from_conllu(given).table
+    sentences = [table.select(table.bounds[:1] + n) for n in range(table.n_sentences)]
+    [result] = {written(auto.stream(tables, Options())) for tables in ([table], sentences)}
+    assert re.findall("# language = (.*)", result) == ["de", "fr"]
+    wanted = "".join(models[code](text).to_conllu() for code, text in texts.items())
+    assert re.sub("# language = .*\n", "", result) == wanted
+
+
+def test_the_default_on_the_command_line(cli, models):
+    Path("a.csv").write_text(f'text\n"{GERMAN}"\n"{ENGLISH}"\n42\n', "utf-8")
+    assert re.findall("# language = (.*)", cli("parse", "a.csv").out) == ["de", "en", "en"]
+    assert cli("parse", "a.csv").out == cli("parse", "a.csv", "-m", "auto").out
+    assert cli("parse", "-m", "en", stdin=GERMAN).out == models["en"](GERMAN).to_conllu()
+    Path("terms.tsv").write_text("Markt\tMesse\tNOUN\t_\t_\n")
+    assert "\tMarkt\tMesse\t" in cli("tag", "a.csv", "--lexicon", "terms.tsv").out
 
 
 def test_the_stages_can_be_run_apart(auto, nlp):

@@ -10,7 +10,7 @@ from itertools import accumulate, count, islice, pairwise
 import pytest
 import regex
 from checks import analysis, assert_trees, assert_valid
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import udlite
@@ -47,6 +47,7 @@ def nfc(text):
 
 @settings(max_examples=400)
 @given(texts)
+@example("sô‐")  # no word has features
 def test_any_text(nlp, text):
     document = nlp(text)
     conllu = document.to_conllu()

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import argparse
 import logging
-import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import udlite
 from udlite import formats
+from udlite.catalog import AUTO
 from udlite.cli import outputs, streams
-from udlite.pipeline.options import Options
+from udlite.pipeline.options import Options, all_cores
 
 if TYPE_CHECKING:
     from udlite.document.batch import Batch
@@ -23,12 +23,6 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def all_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):  # which heeds a container's or a scheduler's share
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 def configure(parser: argparse.ArgumentParser) -> None:
     streams.add_file_options(parser)
     add_model_options(parser)
@@ -37,7 +31,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
-        "-m", "--model", default="en", metavar="NAME|PATH", help="such as de or german; default: en"
+        "-m",
+        "--model",
+        default=AUTO,
+        metavar="NAME|PATH",
+        help="such as de or german; default: auto, by each document's language",
     )
     add("-j", "--jobs", type=positive, metavar="N", help="threads; default: all cores")
     add("--ranges", action="store_true", help="write each token's TokenRange in MISC")

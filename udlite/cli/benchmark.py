@@ -13,12 +13,11 @@ from typing import TYPE_CHECKING, Any
 
 import udlite
 from udlite import formats
-from udlite.cli.annotate import all_cores
 from udlite.cli.progress import Progress
 from udlite.cli.sample import sample_text
 from udlite.cli.tables import tabulate
 from udlite.errors import InputError
-from udlite.pipeline.options import Options
+from udlite.pipeline.options import Options, all_cores
 
 if TYPE_CHECKING:
     from udlite.pipeline.stages import Pipeline

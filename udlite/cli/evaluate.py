@@ -66,7 +66,7 @@ def run(args: argparse.Namespace) -> None:
         result = report(_read(args.system, args.encoding))
         lines = [*_scores("Metric", _metrics(result)), *_details(result)]
     else:
-        nlp = udlite.load(args.model or "en", lexicon=args.lexicon)
+        nlp = udlite.load(args.model or "auto", lexicon=args.lexicon)
         knows = knows or nlp.knows
         options = {name: vars(args)[name] for name in ("beam", "joint") if vars(args)[name]}
         runs = predictions(nlp, gold, **options)

@@ -14,6 +14,7 @@ from udlite import formats
 from udlite.cli import annotate, streams
 from udlite.cli.outputs import Job
 from udlite.errors import UsageError
+from udlite.pipeline.options import all_cores
 from udlite.search.query import Field
 from udlite.search.syntax import parse_fields, parse_pattern
 
@@ -74,7 +75,7 @@ def run(args: argparse.Namespace) -> None:
     wants_all = wants_sentences or args.joint or args.confidence
     stage = "parse" if wants_all else last_stage([*query.fields, *fields])
     options = annotate.options_of(args, stage)
-    threads = args.jobs or annotate.all_cores()
+    threads = args.jobs or all_cores()
     search = Search(query, partial(map_in_order, threads=threads))
     load = cache(partial(udlite.load, args.model, args.lexicon))
 

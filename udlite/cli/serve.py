@@ -3,8 +3,9 @@
 import argparse
 import re
 
-from udlite.cli.annotate import all_cores, positive
+from udlite.cli.annotate import positive
 from udlite.optional import import_optional
+from udlite.pipeline.options import all_cores
 
 PACKAGES = "starlette uvicorn httptools python-multipart"
 
@@ -29,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         metavar="MODEL",
         help="a bundled name or a path, or NAME:ALIAS=MODEL to rename it; the first is the "
-        "default; default: all bundled models",
+        "default; default: all bundled languages",
     )
     add("--host", default="127.0.0.1", help="default: 127.0.0.1, this computer only")
     add("--port", type=port, default=8001, help="0 picks a free one; default: 8001")
@@ -54,7 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     for module in PACKAGES.replace("-", "_").split():
         import_optional(module, "udlite serve", PACKAGES)
-    from udlite.catalog import bundled_names
+    from udlite.catalog import bundled_languages
     from udlite.server.answers import warm_up
     from udlite.server.app import create_app
     from udlite.server.intake import Intake
@@ -62,10 +63,9 @@ def run(args: argparse.Namespace) -> None:
     from udlite.server.models import Model, Models
 
     with bind(args.host, args.port) as listener:
-        names = args.models or dict.fromkeys(["en", *bundled_names()])
+        names = args.models or dict.fromkeys(["en", *bundled_languages()])
         models = [Model.load(name) for name in names]
         intake = Intake(args.max_request_size * 1024, args.jobs or all_cores())
         app = create_app(Models(models), intake, args.allow_origin)
-        for model in models:
-            warm_up(model)
+        warm_up(models[0])
         listen(app, listener)

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, NoReturn
 import udlite
 from udlite import formats
 from udlite.cli import outputs, streams
-from udlite.cli.annotate import all_cores, positive
+from udlite.cli.annotate import positive
 from udlite.cli.progress import Progress
 from udlite.errors import UdliteError, UsageError
 from udlite.files import names_folder
 from udlite.formats.source import Source
+from udlite.pipeline.options import all_cores
 from udlite.udpipe.request import INPUTS, OUTPUTS, Request
 
 if TYPE_CHECKING:

@@ -19,7 +19,6 @@ from udlite.formats import Item
 from udlite.formats.folders import document_id
 from udlite.formats.receipts import Edited, Origin
 from udlite.formats.workbook import if_fitting
-from udlite.pipeline.languages import detected
 from udlite.pipeline.options import Options
 
 if TYPE_CHECKING:
@@ -143,7 +142,7 @@ def _annotate_together(
         with suppress(UdliteError, OSError):  # it fails again, and is reported, on its own
             match list(islice(recipe.read(task), 3)):
                 case [Passage(text, id, closes=False), Passage("", closes=True)]:
-                    passages[task] = detected(Passage(text, id), nlp.detect)
+                    passages[task] = nlp.with_language(Passage(text, id))
     with suppress(UdliteError):  # likewise
         documents = nlp.pipe((text for text, *_ in passages.values()), **asdict(recipe.options))
         for task, document in zip(passages, documents, strict=True):

@@ -22,7 +22,7 @@ def read(
     file: PathLike | BinaryIO,
     format: str | None = None,
     *,
-    model: Pipeline | PathLike = "en",
+    model: Pipeline | PathLike = "auto",
     encoding: str = "utf-8",
     text_column: str | None = None,
     id_column: str | None = None,

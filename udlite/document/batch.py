@@ -33,6 +33,7 @@ class Passage(NamedTuple):
     language: str | None = None  # the document's, as a code
     metadata: Metadata = ()  # likewise
     markup: Markup | None = None  # if the text was taken from a marked-up file
+    is_live: bool = False  # it comes from a pipe or a terminal
 
     @property
     def header(self) -> str:

@@ -50,6 +50,13 @@ class Source(NamedTuple):
     advance: Callable[[int], object] | None = None  # to be told each number of its bytes read
     unit: str = "line"  # what the numbers in messages count
 
+    @property
+    def is_live(self) -> bool:
+        """Whether it may pause."""
+        if isinstance(self.file, str | os.PathLike):
+            return not os.path.isfile(self.file)
+        return _is_pipe(self.file)
+
     def error(self, line: int, cause: str) -> InputError:
         return InputError(f"{self.name}, {self.unit} {line}: {cause}")
 
@@ -108,10 +115,14 @@ def random_access(source: Source) -> Iterator[BinaryIO]:
 
 
 def stream_chunks(stream: BinaryIO) -> Iterator[bytes | None]:
-    is_file = isinstance(stream, io.BufferedReader) and isinstance(stream.raw, io.FileIO)
-    if is_file and not stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
+    if _is_pipe(stream):
         return _pipe_chunks(cast(io.BufferedReader, stream))
     return iter(lambda: stream.read(CHUNK), b"")
+
+
+def _is_pipe(stream: object) -> bool:
+    is_file = isinstance(stream, io.BufferedReader) and isinstance(stream.raw, io.FileIO)
+    return is_file and not stat.S_ISREG(os.fstat(cast(BinaryIO, stream).fileno()).st_mode)
 
 
 def _pipe_chunks(pipe: io.BufferedReader) -> Iterator[bytes | None]:

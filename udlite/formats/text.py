@@ -19,7 +19,7 @@ _ONE_SPACE = re.compile(r"\S ")  # the gap that CoNLL-U implies where it records
 
 
 def read_text(source: Source, lines: bool = False) -> Iterator[Item]:
-    passage = Passage("", source.id, closes=False, lines=lines)
+    passage = Passage("", source.id, closes=False, lines=lines, is_live=source.is_live)
     for chunk in source.chunks:
         if chunk is None:
             yield None

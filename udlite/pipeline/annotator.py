@@ -16,6 +16,7 @@ from udlite.kernels.arrays import Floats, owners
 from udlite.optional import import_teacher
 from udlite.pipeline.options import STAGES, Options
 from udlite.tagger.given import predict_given
+from udlite.text.hashing import hash_strings
 from udlite.text.spelling import Spelling, spell
 from udlite.text.strings import Strings
 
@@ -88,7 +89,7 @@ class Annotator:
         """Fill in what the parser would miss, to suit what is given.
 
         Many words rightly have no XPOS or FEATS. So where UPOS and LEMMA are given, these are
-        filled only if the whole sentence lacks them.
+        filled only if the whole sentence lacks them, and the tagger would not have left it so.
         """
         tagger, sentence_of = self.part("tag"), owners(table.bounds)
         is_bare = table.upos.is_blank()
@@ -104,10 +105,15 @@ class Annotator:
             return table
         part, words = table.select(sentences), table.words_of(sentences)
         part = part._replace(deprel=Strings.repeat("_", len(words)))
-        cells = predict_given(tagger, part, spelling._replace(types=spelling.types[words]))
+        spelling = spelling._replace(types=spelling.types[words])
+        cells, own = predict_given(tagger, part, spelling), tagger.predict(spelling, part.bounds)
+        differs = hash_strings(*own) != hash_strings(*part.morphology())
+        is_open = (per_sentence(part, differs) > 0)[owners(part.bounds)]
         columns: dict[str, Any] = {}
         for name, predicted in cells._asdict().items():
-            rows = (missing[name] & getattr(table, name).is_blank())[words].nonzero()[0]
+            rows = np.flatnonzero(
+                (missing[name] & getattr(table, name).is_blank())[words] & is_open
+            )
             columns[name] = getattr(table, name).replace(words[rows], predicted.take(rows))
         return table._replace(**columns)
 

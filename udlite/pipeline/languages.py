@@ -6,21 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.catalog import bundled_names, language_code, model_path
-from udlite.document.batch import Opens, Passage, join_passages
+from udlite.bundle import Model
+from udlite.catalog import bundled_languages, language_code, model_path
+from udlite.document.batch import Opens, Passage
 from udlite.document.table import Table, join_tables
 from udlite.formats.outline import comment, openings
 from udlite.kernels.arrays import Ints, bounds_of, ranges
 from udlite.pipeline.annotator import Annotator
+from udlite.pipeline.openings import DEFAULT, Detect, with_languages
 from udlite.store.file import read_model
+from udlite.text.languages import detect as detect_language
 from udlite.tokenizer.passages import Tokenized
 
-# From the opening of a text to the code of a bundled model, or None if the language is unclear.
-Detect = Callable[[str], str | None]
 Language = str | None
+Change = Callable[[Model], Model]
 
-OPENING = 4000  # characters
-MAX_LOADED = 12  # models, of about 10 MB each
+MAX_LOADED = 16  # models, of about 12 MB each
+_BUNDLED = frozenset(bundled_languages())
 
 
 class Given(NamedTuple):
@@ -30,28 +32,43 @@ class Given(NamedTuple):
     languages: Sequence[Language] = ()  # of each; with none, all go to the pipeline's own model
 
 
-@lru_cache(MAX_LOADED)
-def _bundled(code: str) -> Annotator:
-    with open(model_path(code), "rb") as file:
-        return Annotator(read_model(file, code)[0])
+def detect_bundled(text: str) -> str | None:
+    return code if (code := detect_language(text)) in _BUNDLED else None
 
 
 class Languages:
     """Raw text that comes with a language always gets that language's model.
 
-    With `detect`, so do CoNLL-U with a `# language` and raw text that `detect` is sure of.
+    With `detect`, so do CoNLL-U with a `# language` and whatever `detect` is sure of.
     """
 
-    def __init__(self, own: Annotator, language: Language, detect: Detect | None) -> None:
-        self._own, self._language, self._detect = own, language, detect
+    def __init__(
+        self, own: Model, language: Language, detect: Detect | None, changes: Sequence[Change]
+    ) -> None:
+        self._own, self._language, self._detect = Annotator(own), language, detect
+        # A teacher of many languages borrows each one's tokenizer and lemmatiser.
+        self._is_whole = not own.is_multilingual
+        self._changes, self._bundled = changes, lru_cache(MAX_LOADED)(self._load)
 
-    def annotator(self, language: Language) -> Annotator:
-        return self._own if language in (None, self._language) else _bundled(language)
+    def annotator(self, language: Language = None) -> Annotator:
+        if language not in (None, self._language):
+            return self._bundled(language)
+        return self._own if self._is_whole else self._bundled(DEFAULT)
+
+    def _load(self, code: str) -> Annotator:
+        with open(model_path(code), "rb") as file:
+            model = read_model(file, code)[0]
+        if not self._is_whole:
+            assert self._own.model.teacher
+            model = model._replace(parser=None, teacher=self._own.model.teacher.of_language(code))
+        for change in self._changes:
+            model = change(model)
+        return Annotator(model)
 
     def settle(self, items: Iterable[Passage | Table | None]) -> Iterator[Passage | Given | None]:
         """The items, with a language wherever a document opens and one can be told."""
         language = None
-        for item in _with_detected(items, self._detect) if self._detect else items:
+        for item in with_languages(items, self._detect) if self._detect else items:
             if not isinstance(item, Table):
                 language = language if item is None else None
                 yield item
@@ -102,34 +119,10 @@ def _restoring(groups: dict[Language, list[int]]) -> Ints:
     return np.argsort(np.concatenate(list(groups.values())))
 
 
-def detected(passage: Passage, detect: Detect | None) -> Passage:
-    return passage._replace(language=detect(passage.text[:OPENING])) if detect else passage
-
-
-def _with_detected(
-    items: Iterable[Passage | Table | None], detect: Detect
-) -> Iterator[Passage | Table | None]:
-    """A document waits until its opening is there, or until its pipe pauses after some text."""
-    held: Passage | None = None
-    for item in items:
-        if isinstance(item, Passage) and (
-            held or (item.opens == Opens.DOCUMENT and item.language is None)
-        ):
-            held = join_passages([held, item]) if held else item
-            if held.closes or len(held.text) >= OPENING:
-                yield detected(held, detect)
-                held = None
-            continue
-        if held and held.text.strip():
-            yield detected(held, detect)
-            held = None
-        yield item
-
-
 def _recorded(table: Table, before: Language) -> list[Language]:
     """Each sentence's last `# language` in its document, if there is a model for that."""
     found, names = comment(table, "language")
     changes = (found | (openings(table) == Opens.DOCUMENT)).nonzero()[0]
-    bundled, codes = bundled_names(), map(language_code, names.take(changes).tolist())
-    languages = [before, *(code if code in bundled else None for code in codes)]
+    codes = map(language_code, names.take(changes).tolist())
+    languages = [before, *(code if code in _BUNDLED else None for code in codes)]
     return [languages[n] for n in changes.searchsorted(np.arange(table.n_sentences), "right")]

@@ -3,14 +3,14 @@
 import io
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from udlite.bundle import Model
-from udlite.catalog import model_path
+from udlite.catalog import AUTO, model_path
 from udlite.document.batch import Batch, Passage
 from udlite.document.cells import Cells
 from udlite.document.metadata import write_comments
@@ -24,7 +24,8 @@ from udlite.pipeline.ahead import compile_ahead
 from udlite.pipeline.annotator import Annotator
 from udlite.pipeline.headers import with_headers
 from udlite.pipeline.joint import resegment
-from udlite.pipeline.languages import Detect, Given, Languages
+from udlite.pipeline.languages import Change, Given, Languages, detect_bundled
+from udlite.pipeline.openings import DEFAULT, Detect, with_language
 from udlite.pipeline.options import Options, check_jobs
 from udlite.pipeline.streaming import gather, map_in_order
 from udlite.store.file import read_model, write_model
@@ -35,25 +36,36 @@ from udlite.tokenizer.passages import Tokenized, label_passages, tokenize
 
 
 def load(model: PathLike = "en", lexicon: PathLike | None = None) -> "Pipeline":
-    """Load a bundled model by name, or a model file. `lexicon` is a five-column dictionary."""
+    """Load a bundled model by name, or a model file. `lexicon` is a five-column dictionary.
+
+    `auto` gives each document the bundled model of its language, and English where that is unclear.
+    """
     with open(model_path(model), "rb") as file:
-        nlp = Pipeline(*read_model(file, os.fspath(model)))
+        own, card = read_model(file, os.fspath(model))
+    if model == AUTO:
+        card |= {"name": AUTO, "licence": "that of each language's model"}
+    nlp = Pipeline(own, card, detect_bundled if model == AUTO or own.is_multilingual else None)
     return nlp if lexicon is None else nlp.with_lexicon(lexicon)
 
 
 class Pipeline:
     """Annotates text. It never changes, so one pipeline serves any number of threads."""
 
-    def __init__(self, model: Model, card: dict[str, Any], detect: Detect | None = None) -> None:
-        """With `detect`, `model` takes only the documents whose language is unclear."""
-        self.model, self.card, self.detect = model, card, detect
-        self._annotator = Annotator(model)
-        self._languages = Languages(self._annotator, card.get("language"), detect)
-        self._implied = write_comments({"language": card.get("language") or None})
+    def __init__(
+        self,
+        model: Model,
+        card: dict[str, Any],
+        detect: Detect | None = None,  # then `model` takes only what is English or unclear
+        changes: Sequence[Change] = (),  # which `model` has had, for other languages' models
+    ) -> None:
+        self.model, self.card, self._detect, self._changes = model, card, detect, changes
+        self._languages = Languages(model, card.get("language"), detect, changes)
+        language = card.get("language") or (DEFAULT if detect else None)
+        self._implied = write_comments({"language": language})
 
     @property
     def stages(self) -> tuple[str, ...]:
-        return self._annotator.stages
+        return self._languages.annotator().stages
 
     def tokenize(self, text: str | Document, **options: Any) -> Document:
         return self._run(text, Options.of(stage="tokenize", **options))
@@ -98,25 +110,23 @@ class Pipeline:
         check_jobs(jobs)
         return self._stream(self._languages.settle(items), options, jobs, restart)
 
+    def with_language(self, passage: Passage) -> Passage:
+        """A whole document, with the language that `stream` would record for it."""
+        return (self._detect and with_language(passage, self._detect)) or passage
+
     def knows(self, forms: Strings) -> Bools:
         """Which forms the tagger met in training."""
-        tagger = self._annotator.part("tag")
+        tagger = self._languages.annotator().part("tag")
         return tagger.knows(spell(forms, self.model.kinship)) if tagger else forms.lengths < 0
 
     def with_lexicon(self, path: PathLike) -> "Pipeline":
         """A pipeline that keeps to a dictionary's analyses and leaves its abbreviations whole."""
         from udlite.formats.dictionary import read_dictionary
-        from udlite.tagger.dictionary import restrict
 
         dictionary = read_dictionary(path, needs_analyses=True).analyses
         assert dictionary
-        kinship, tokenizer, tagger, *_ = self.model
-        abbreviations = [form for form in dictionary.form.tolist() if form.endswith(".")]
-        model = self.model._replace(
-            tokenizer=tokenizer and tokenizer.with_abbreviations(abbreviations),
-            tagger=tagger and restrict(tagger, dictionary, kinship),
-        )
-        return Pipeline(model, self.card, self.detect)
+        change = partial(_keeping_to, dictionary)
+        return Pipeline(change(self.model), self.card, self._detect, (*self._changes, change))
 
     def save(self, path: PathLike) -> None:
         with replacing_model(path) as file:
@@ -124,7 +134,7 @@ class Pipeline:
 
     def __reduce__(self) -> tuple[Any, ...]:
         write_model(self.model, self.card, file := io.BytesIO(), level=1)
-        return _unpickle, (file.getvalue(), self.detect)
+        return _unpickle, (file.getvalue(), self._detect, self._changes)
 
     def __repr__(self) -> str:
         return f"Pipeline({self.card.get('name')!r}, stages={self.stages})"
@@ -143,10 +153,11 @@ class Pipeline:
                 yield batch
 
     def _run(self, text: str | Document, options: Options) -> Document:
-        if not isinstance(text, str) or len(text) > WINDOW or self.detect:
+        if not isinstance(text, str) or len(text) > WINDOW:
             return next(self._documents([text], options, 1))
-        passages = [Passage(text)]
-        batch, _ = with_headers(passages, _from_text(self._annotator, passages, options), 0, True)
+        passages = [self.with_language(Passage(text))]
+        tokenized = _from_text(self._languages.annotator(passages[0].language), passages, options)
+        batch, _ = with_headers(passages, tokenized, 0, True)
         return Document.from_table(batch.table, text, self._implied)
 
     def _documents(self, texts: Iterable[Any], options: Options, jobs: int) -> Iterator[Document]:
@@ -227,5 +238,16 @@ def _numbering_errors(documents: Iterator[Document]) -> Iterator[Document]:
         raise type(error)(f"the text at index {count}: {error}") from None
 
 
-def _unpickle(data: bytes, detect: Detect | None = None) -> Pipeline:
-    return Pipeline(*read_model(io.BytesIO(data), "the pickled model"), detect)
+def _keeping_to(dictionary: Table, model: Model) -> Model:
+    from udlite.tagger.dictionary import restrict
+
+    kinship, tokenizer, tagger, *_ = model
+    abbreviations = [form for form in dictionary.form.tolist() if form.endswith(".")]
+    return model._replace(
+        tokenizer=tokenizer and tokenizer.with_abbreviations(abbreviations),
+        tagger=tagger and restrict(tagger, dictionary, kinship),
+    )
+
+
+def _unpickle(data: bytes, *rest: Any) -> Pipeline:
+    return Pipeline(*read_model(io.BytesIO(data), "the pickled model"), *rest)

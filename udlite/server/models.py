@@ -2,21 +2,28 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import udlite
+from udlite.catalog import bundled_languages, read_card
 from udlite.errors import UsageError
+from udlite.pipeline.languages import MAX_LOADED
+from udlite.pipeline.options import STAGES
 from udlite.pipeline.stages import Pipeline
 
 UDPIPE_STAGES = {"tokenize": "tokenizer", "tag": "tagger", "parse": "parser"}
 
 
+_load_bundled, _read_card = lru_cache(MAX_LOADED)(udlite.load), cache(read_card)
+
+
 class Model(NamedTuple):
     name: str
     aliases: Sequence[str]
-    nlp: Pipeline
+    source: Pipeline | str  # or a bundled language, which is loaded when it is asked for
 
     @staticmethod
     def load(argument: str) -> "Model":
@@ -25,15 +32,28 @@ class Model(NamedTuple):
         if not (names and path) or os.path.exists(argument):
             names, path = "", argument
         name, *aliases = names.split(":")
-        return Model(name or Path(path).stem, aliases, udlite.load(path))
+        source = path if path in bundled_languages() else udlite.load(path)
+        return Model(name or Path(path).stem, aliases, source)
+
+    @property
+    def nlp(self) -> Pipeline:
+        return _load_bundled(self.source) if isinstance(self.source, str) else self.source
+
+    @property
+    def card(self) -> dict[str, Any]:
+        return _read_card(self.source) if isinstance(self.source, str) else self.source.card
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        return STAGES if isinstance(self.source, str) else self.source.stages
 
     @property
     def licence(self) -> str:
-        return str(self.nlp.card.get("licence") or "unknown")
+        return str(self.card.get("licence") or "unknown")
 
     def card_names(self) -> list[str]:
         """Its language and treebanks, as UDPipe's clients spell them: `en`, `english-ewt`."""
-        card = self.nlp.card
+        card = self.card
         names = [card.get("language"), *(data.get("treebank") for data in card.get("data", ()))]
         return [name.removeprefix("UD_").lower() for name in names if name]
 
@@ -64,5 +84,5 @@ class Models:
 
     def describe(self) -> dict[str, object]:
         """What `/models` answers."""
-        stages = {m.name: [UDPIPE_STAGES[stage] for stage in m.nlp.stages] for m in self._all}
+        stages = {m.name: [UDPIPE_STAGES[stage] for stage in m.stages] for m in self._all}
         return {"models": stages, "default_model": self._all[0].name}

@@ -49,7 +49,7 @@ def page_files(models: Models) -> dict[str, Response]:
 
 def _title(model: Model) -> str:
     """`German` for the model `de`, and `German (mine)` for another of that language."""
-    code = model.nlp.card.get("language")
+    code = model.card.get("language")
     if code not in _LANGUAGES:
         return model.name
     return _LANGUAGES[code] + ("" if model.name == code else f" ({model.name})")

@@ -161,11 +161,7 @@ def _teacher_to_train(
     """What a strong model starts from: the base's teacher, or an encoder's name or folder."""
     name = encoder and (os.path.abspath(encoder) if os.path.isdir(encoder) else os.fspath(encoder))
     start = base.teacher._replace(encoder=name or base.teacher.encoder) if base.teacher else name
-    if (
-        start
-        and "parser" not in parts
-        and (name or (base.teacher and len(base.teacher.languages) > 1))
-    ):
+    if start and "parser" not in parts and (name or base.is_multilingual):
         raise UsageError("a strong model's teacher is its parser, so that must be among the parts")
     if start and "parser" in parts:
         if has_silver:

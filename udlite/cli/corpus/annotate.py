@@ -8,12 +8,12 @@ from contextlib import closing
 import udlite
 from udlite import formats
 from udlite.cli import streams
-from udlite.cli.annotate import add_model_options, all_cores, options_of
+from udlite.cli.annotate import add_model_options, options_of
 from udlite.cli.progress import Progress, duration
 from udlite.formats.compression import CODECS
 from udlite.formats.receipts import digest
 from udlite.optional import import_optional
-from udlite.pipeline.options import STAGES, Options
+from udlite.pipeline.options import STAGES, Options, all_cores
 
 logger = logging.getLogger("udlite")
 
@@ -35,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from udlite.catalog import model_path
+    from udlite.catalog import AUTO, model_path
     from udlite.corpus.annotation import ANNOTATED, FAILED, FATES, KEPT, Recipe, annotate_locally
     from udlite.corpus.planning import audit, plan
 
@@ -45,7 +45,8 @@ def run(args: argparse.Namespace) -> int:
     nlp = udlite.load(args.model, lexicon=args.lexicon)
     model_files = [model_path(args.model), *filter(None, [args.lexicon])]
     format = args.output_format or "conllu"
-    model = tuple(map(digest, model_files))
+    # `auto` reads the English file, but gives other results than `en` does.
+    model = (*map(digest, model_files), *[AUTO] * (args.model == AUTO))
     streams.check_kept_columns(args, format)
     reading, kept = streams.reading(args), args.keep_columns
     recipe = Recipe(model, options, format, args.input_format, reading, kept, force=args.force)

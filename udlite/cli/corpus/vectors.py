@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 
 import udlite
 from udlite.cli import outputs, streams
-from udlite.cli.annotate import all_cores, positive
+from udlite.cli.annotate import positive
 from udlite.cli.corpus import shared
 from udlite.cli.progress import Progress
 from udlite.corpus.settings import LOSSES, METHODS, UNITS, VectorSettings
 from udlite.errors import UsageError
 from udlite.files import names_folder
 from udlite.formats.folders import find_files
-from udlite.pipeline.options import Options
+from udlite.pipeline.options import Options, all_cores
 
 if TYPE_CHECKING:
     from udlite.document.table import Table
