@@ -73,19 +73,20 @@ class Build:
 
     @cached_property
     def model(self) -> Pipeline:
-        return self._kept("model", lambda: self._with_card(self.fast(self.language.gold)))
+        return self._kept("model", lambda: self._with_card(self._fast()))
 
-    def fast(self, gold: list[Treebank], **settings: float) -> Pipeline:
+    def _fast(self) -> Pipeline:
         """The teacher leaves lemmas and XPOS to a tagger that knows the gold data and the list."""
-        tagger = udlite.train(*gold, parts=["tagger"], dictionary=self._dictionary)
+        gold = self.language.gold
+        tagger = udlite.train(*gold, parts=["tagger"], dictionary=self.dictionary)
         return udlite.train(
             *gold,
             base=Pipeline(self.tokenizer.model, {}),
             parts=["tagger", "parser"],
             silver=lemmatized(self.silver, tagger),
-            dictionary=self._dictionary,
+            dictionary=self.dictionary,
             dev=self.language.dev,
-            **self.language.recipe.get("settings", {}) | settings,
+            **self.language.recipe.get("settings", {}),
         )
 
     def _with_card(self, nlp: Pipeline) -> Pipeline:
@@ -109,7 +110,7 @@ class Build:
         return Pool(self.language.text(), self._n_words)
 
     @cached_property
-    def _dictionary(self) -> Dictionary:
+    def dictionary(self) -> Dictionary:
         if self.language.recipe.get("segmenter") == "unidic":
             return segmenters.unidic_lemmas([unit.text for unit in self._pool.units])
         return self.language.dictionary

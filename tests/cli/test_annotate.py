@@ -125,8 +125,8 @@ def test_given_words_with_control_characters_give_valid_output(cli, tmp_path, fo
 
 def test_every_document_in_vrt_has_an_id(cli, tmp_path):
     (tmp_path / "a.txt").write_text("Go.")
-    assert cli("tokenize", "a.txt", "--to", "vrt").out.startswith('<doc id="a.txt">')
-    assert cli("tokenize", "--to", "vrt", stdin="Go.").out.startswith('<doc id="stdin">')
+    assert cli("tokenize", "a.txt", "--to", "vrt").out.startswith('<doc id="a.txt"')
+    assert cli("tokenize", "--to", "vrt", stdin="Go.").out.startswith('<doc id="stdin"')
 
 
 def test_options_reach_the_pipeline(cli, tmp_path):

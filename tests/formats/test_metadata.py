@@ -75,7 +75,8 @@ def test_any_name_and_value_stays_text(cli):
         kept = [" ".join(v.split()) for n, v in zip(names, values, strict=True) if n.strip()]
 
         def written(format, table=table):
-            return cli("tokenize", "--from", "csv", "--to", format, stdin=table.getvalue()).out
+            options = "-m", "en", "--from", "csv", "--to", format
+            return cli("tokenize", *options, stdin=table.getvalue()).out
 
         doc = udlite.Document.from_conllu(written("conllu"))
         assert (list(doc.metadata.values()), doc.language, doc.text) == (kept, None, "Go")

@@ -60,7 +60,7 @@ def test_saving_and_pickling_keep_everything(toy_model, tmp_path):
     assert loaded(TEXT).to_conllu() == toy_model(TEXT).to_conllu()
 
 
-@pytest.mark.parametrize("name", catalog.bundled_names())
+@pytest.mark.parametrize("name", catalog.bundled_languages())
 def test_bundled_models_load_and_credit_their_data(name):
     nlp = udlite.load(name)
     assert_trees(nlp(TEXT))
