@@ -3,6 +3,7 @@
 MAX_SENTENCE_WORDS = 200_000  # in a given sentence
 MAX_TOKEN_CHARACTERS = 4_000_000
 MAX_RECORD_CHARACTERS = 32_000_000  # in a row of a table, a line of JSON or a given sentence
+MAX_PHRASE_DEPTH = 1_000  # levels of a phrase-structure tree, counting its words
 MAX_WORKBOOK_BYTES = 1 << 31  # unpacked
 MAX_WORKBOOK_ROWS, MAX_CELL_CHARACTERS = 1_048_575, 32_767  # Excel's own, less a header
 MAX_TAGS = 10_000  # distinct UPOS, XPOS and FEATS triples in training

@@ -64,8 +64,8 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         "--from",
         dest="input_format",
         metavar="FORMAT",
-        choices=formats.READERS,
-        help=f"{', '.join(formats.READERS)}; default: by extension, or else text or conllu",
+        choices=formats.INPUTS,
+        help=f"{', '.join(formats.INPUTS)}; default: by extension, or else text or conllu",
     )
     add("--encoding", default="utf-8", metavar="NAME", help="of the input; default: utf-8")
     add("--text-column", metavar="NAME", help="in a table or JSON; default: text")
@@ -145,6 +145,7 @@ def _read(
     yield from formats.read(
         input_file(path),
         args.input_format,
+        head_rules=getattr(args, "head_rules", None),
         advance=meter.advance,
         id=input_id(path) if is_named else None,
         **reading(args),

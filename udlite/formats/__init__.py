@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
@@ -21,6 +22,7 @@ from udlite.formats.source import Source, decode, file_chunks, stream_chunks
 if TYPE_CHECKING:
     from udlite.document.batch import Batch, Passage
     from udlite.document.table import Table
+    from udlite.formats.head_rules import HeadRules
 
 __all__ = ["base_name", "extension_of", "format_of", "read", "save", "write"]
 
@@ -43,6 +45,9 @@ READERS = {
     "srt": "markup.subtitles.read",
     "vtt": "markup.subtitles.read",
 }
+# These modules give phrase-structure trees. Beside each are its usual head rules.
+PHRASE_FORMATS = {"brackets": "penn", "tiger": "functions"}
+INPUTS = *READERS, *PHRASE_FORMATS
 TABLES = "csv", "tsv", "parquet", "xlsx"
 WRITERS = {
     "text": "text.write_text",
@@ -76,7 +81,12 @@ def open_source(
     return Source(decode(chunks, encoding, name), name, file=file, advance=advance, **fields)
 
 
-def read(file: PathLike | BinaryIO, format: str | None = None, **options: Any) -> Iterator[Item]:
+def read(
+    file: PathLike | BinaryIO,
+    format: str | None = None,
+    head_rules: HeadRules | PathLike | None = None,
+    **options: Any,
+) -> Iterator[Item]:
     """The items of a file, lazily. With no format, go by its extension and then by its start.
 
     The options are `open_source`'s, and `id` and those for columns (see `Source`).
@@ -85,9 +95,9 @@ def read(file: PathLike | BinaryIO, format: str | None = None, **options: Any) -
     if format is None:
         check_input_name(source.name)
         format = format_of(source.name)
-        if format == "text" or format not in READERS:
+        if format == "text" or format not in INPUTS:
             return _function("guessing.read")(source)
-    return reader(format)(source)
+    return reader(format, head_rules)(source)
 
 
 def write(
@@ -103,9 +113,14 @@ def write(
     return _function(WRITERS[format])(batches, *options)
 
 
-def reader(format: str) -> Callable[[Source], Iterator[Item]]:
+def reader(
+    format: str, head_rules: HeadRules | PathLike | None = None
+) -> Callable[[Source], Iterator[Item]]:
+    if format in PHRASE_FORMATS:
+        rules = head_rules or PHRASE_FORMATS[format]
+        return partial(_function("phrases.read"), _function(f"{format}.read_trees"), rules)
     if format not in READERS:
-        raise UsageError(f"the input format is one of {', '.join(READERS)}, not {format!r}")
+        raise UsageError(f"the input format is one of {', '.join(INPUTS)}, not {format!r}")
     return _function(READERS[format])
 
 

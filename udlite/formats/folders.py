@@ -34,12 +34,13 @@ def find_files(
 
 
 def _preferred(files: list[str], format: str) -> list[str]:
-    others = [file for file in files if format_of(file) != format]
+    kinds = (format, "xml") if format == "tiger" else (format,)
+    others = [file for file in files if format_of(file) not in kinds]
     if len(others) in (0, len(files)):
         return files
     more = f" and {len(others) - 1:,} more" if len(others) > 1 else ""
     logging.getLogger("udlite").warning("left out, as not %s: %s%s", format, others[0], more)
-    return [file for file in files if format_of(file) == format]
+    return [file for file in files if format_of(file) in kinds]
 
 
 def _walk(folder: str, seen: set[str]) -> Iterator[str]:

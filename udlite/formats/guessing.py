@@ -27,6 +27,7 @@ _MARKUP = re.compile(
     r"|(?P<xml><(?:\?xml|!doctype|tei|teicorpus|svg|doc|corpus|text)[\s>]))",
     re.IGNORECASE,
 )
+_BRACKETS = re.compile(r"\s*+(?:\(\s*+)?(?:\([A-Z][^\s()]*+\s*+){2}\(")
 _NAMES = re.compile(r'(?:"[^"]*"|[\w.-]*)(?:[,;](?:"[^"]*"|[A-Za-z_][\w.-]*))+[,;]*', re.ASCII)
 _TEXT_COLUMN = re.compile(r'^"?text"?[,;\t]\S|\S[,;\t]"?text"?(?:[,;\t]|$)', re.IGNORECASE)
 
@@ -92,6 +93,8 @@ def _other_than_prose(opening: str) -> tuple[str, str] | None:
         return "CoNLL-U with spaces for tabs", "put tabs between its columns"
     if _JSON.match(opening):
         return "JSON", "add --from jsonl"
+    if _BRACKETS.match(opening):
+        return "trees in brackets", "add --from brackets"
     if markup := _MARKUP.match(opening):
         return "markup, which would become words", f"add --from {markup.lastgroup}"
     if len(lines) < 2:

@@ -27,6 +27,8 @@ _EXTENSIONS = {
     "srt": "srt",
     "vtt": "vtt",
     "svg": "svg",
+    "brackets": "brackets mrg ptb psd",
+    "tiger": "tiger",
 }
 _FORMATS = {f".{end}": format for format, ends in _EXTENSIONS.items() for end in ends.split()}
 BINARY_FORMATS = "parquet", "xlsx"

@@ -1,21 +1,15 @@
-"""XML as a stream, through Expat, which opens no other file and bounds the growth of entities."""
+"""The text of XML, as a stream."""
 
 from collections.abc import Iterator
 from html.entities import html5
-from xml.parsers import expat
 
 from udlite.document.batch import Passage
 from udlite.formats.markup.elements import Elements
+from udlite.formats.markup.parsing import new_parser, parse
 from udlite.formats.markup.prose import Prose, character_numbers
 from udlite.formats.source import Source
 
 _AMPERSAND = ord("&")
-_ADVICE = {
-    expat.errors.XML_ERROR_JUNK_AFTER_DOC_ELEMENT: "; one element must hold all the others",
-    expat.errors.XML_ERROR_INVALID_TOKEN: "; in text, write &amp; for & and &lt; for <",
-    expat.errors.XML_ERROR_NO_ELEMENTS: "; is the file cut short?",
-    expat.errors.XML_ERROR_UNDEFINED_ENTITY: "; write the character itself",
-}
 
 
 def read(source: Source) -> Iterator[Passage | None]:
@@ -39,12 +33,11 @@ class _Parser:
         self._data, self._first = b"", 0  # what Expat is not done with, and its place
         self._characters = character_numbers(b"")
         self._is_verbatim = False
-        self._expat = parser = expat.ParserCreate("utf-8")  # whatever the file was before decoding
+        self._expat = parser = new_parser(source)
         parser.StartElementHandler, parser.EndElementHandler = elements.start, elements.end
         parser.CharacterDataHandler = self._text
         parser.StartCdataSectionHandler = parser.EndCdataSectionHandler = self._switch_verbatim
         parser.SkippedEntityHandler = self._undeclared_entity
-        parser.ExternalEntityRefHandler = self._external_entity
 
     def feed(self, text: str, is_last: bool = False) -> None:
         parser, data = self._expat, text.encode()
@@ -52,14 +45,7 @@ class _Parser:
         self._data, self._first = self._data[done:] + data, self._first + done
         self._source.check_size(parser.CurrentLineNumber, len(self._data), "a tag or a comment")
         self._characters = character_numbers(self._data, self._characters[done])
-        try:
-            parser.Parse(data, is_last)
-        except expat.ExpatError as error:
-            cause = expat.errors.messages[error.code]
-            advice = _ADVICE.get(cause, "")
-            if cause == expat.errors.XML_ERROR_TAG_MISMATCH:
-                advice = f"; <{self._elements.innermost}> is still open"
-            raise self._source.error(error.lineno, f"malformed XML: {cause}{advice}") from None
+        parse(parser, self._source, data, is_last, lambda: self._elements.innermost)
 
     def _text(self, text: str) -> None:
         at = self._expat.CurrentByteIndex - self._first
@@ -80,11 +66,3 @@ class _Parser:
             cause = f"the entity &{name}; is declared in another file, which udlite does not read"
             raise self._source.error(self._expat.CurrentLineNumber, cause)
         self._text(html5[f"{name};"])
-
-    def _external_entity(
-        self, _: str | None, __: str | None, path: str | None, *___: object
-    ) -> int:
-        cause = (
-            f"an entity stands for the file {path!r}, which udlite does not read; put its text here"
-        )
-        raise self._source.error(self._expat.CurrentLineNumber, cause)
