@@ -1,7 +1,7 @@
 """From phrase-structure trees to dependencies, by head rules."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 
 import numpy as np
 
@@ -22,8 +22,12 @@ ReadTrees = Callable[[Source, bool], Iterable[Tree | None]]
 def read(
     read_trees: ReadTrees, head_rules: HeadRules | PathLike, source: Source
 ) -> Iterator[Table | None]:
-    is_open = isinstance(head_rules, HeadRules)  # then whoever opened them reports on them
-    with nullcontext(head_rules) if is_open else using_head_rules(head_rules) as rules:
+    """Given the rules' name, this also reports what they did not cover."""
+    with ExitStack() as stack:
+        if isinstance(head_rules, HeadRules):
+            rules = head_rules
+        else:
+            rules = stack.enter_context(using_head_rules(head_rules))
         count = 0
         for trees in _batches(read_trees(source, rules.splits_tags)):
             if not trees:
