@@ -1,19 +1,26 @@
 """`udlite train`."""
 
+from __future__ import annotations
+
 import argparse
 import logging
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from udlite.cli.outputs import model_file
+from udlite.cli.phrases import add_head_rules, head_rules_for
 from udlite.cli.progress import Progress, duration
 from udlite.errors import UsageError
+from udlite.formats import PHRASE_FORMATS
 from udlite.training.settings import Settings, describe_settings
+
+if TYPE_CHECKING:
+    from udlite.training.treebanks import Data, Treebank
 
 logger = logging.getLogger("udlite")
 FILES = {
-    "dev": "CoNLL-U to score on (default: the first folder's dev file)",
+    "dev": "a treebank to score on (default: the first folder's dev file)",
     "silver": "CoNLL-U made by a model, learnt before the gold data",
     "dictionary": "FORM and LEMMA on each line, perhaps with tags; or with UPOS, XPOS and FEATS",
     "vectors": "word vectors in word2vec or fastText .vec format",
@@ -33,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "treebanks",
         nargs="+",
         metavar="TREEBANK",
-        help="UD folders or CoNLL-U files, the main one first",
+        help="folders or files, the main one first",
     )
     add(
         "-o",
@@ -41,6 +48,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="MODEL",
         help="the model file (default: the treebank's name, here, if no file has it)",
     )
+    add(
+        "--from",
+        dest="input_format",
+        choices=("conllu", *PHRASE_FORMATS),
+        help="the format of the treebanks and --dev (default: by extension, or else conllu)",
+    )
+    add("--encoding", default="utf-8", metavar="NAME", help="of the same files (default: utf-8)")
+    add_head_rules(parser)
     for name, description in FILES.items():
         add(f"--{name}", metavar="FILE", help=description)
     add(
@@ -89,21 +104,35 @@ def run(args: argparse.Namespace) -> None:
     with Progress() as progress:
         options["progress"] = lambda part, done: progress.show(f"training the {part}", done)
         if args.folds is not None:
-            folds = cross_validate(*args.treebanks, folds=args.folds, **options)
+            treebanks, _ = _read_treebanks(args)
+            folds = cross_validate(*treebanks, folds=args.folds, **options)
             rows = [(name, *spread) for name, spread in folds.items()]
             print(*tabulate(["Metric", "Pooled", "Mean", "Deviation"], rows), sep="\n")
             return
         output = args.output or f"{Path(os.path.abspath(args.treebanks[0])).stem}.udlite"
         inputs = [*args.treebanks, *files_of(args.treebanks), args.base, *(args.text or ())]
-        inputs += (getattr(args, name) for name in FILES)
+        inputs += (getattr(args, name) for name in (*FILES, "head_rules"))
         with model_file(output, inputs, is_default=not args.output) as file:
+            treebanks, options["dev"] = _read_treebanks(args)
             if args.search is None:
-                nlp = train(*args.treebanks, **options)
+                nlp = train(*treebanks, **options)
             else:
-                nlp = search(*args.treebanks, trials=args.search, **options)
+                nlp = search(*treebanks, trials=args.search, **options)
             write_model(nlp.model, nlp.card, file)
     logger.info("wrote %s after %s", output, duration(progress.seconds))
     if scores := nlp.card.get("scores", {}).get("dev"):
         logger.info(
             "dev scores %s", " ".join(f"{name} {value}," for name, value in scores.items())[:-1]
         )
+
+
+def _read_treebanks(args: argparse.Namespace) -> tuple[list[Treebank], Data | None]:
+    """Those to train on, and the data to score on, if any."""
+    from udlite.training.treebanks import open_treebank, read_files
+
+    with head_rules_for(args, filter(None, [*args.treebanks, args.dev])) as rules:
+        reading = {"format": args.input_format, "encoding": args.encoding, "head_rules": rules}
+        treebanks = [open_treebank(path, **reading) for path in args.treebanks]
+        if args.dev:
+            return treebanks, open_treebank(args.dev, **reading)
+        return treebanks, read_files(treebanks[0].dev, **reading) if treebanks[0].dev else None

@@ -42,7 +42,8 @@ class Entries:
         self.spelling, lemmas = spell(form, kinship), spell(lemma)
         self.keys = self.spelling.keys[self.spelling.types]
         self.word = distinct(self.keys[:, LOWER].copy()).numbers  # whatever its case
-        self.is_tagged = ~tag[0].is_blank()
+        upos, xpos, _ = tag  # a treebank of phrases has only the second
+        self.is_tagged = ~(xpos if upos.is_blank().all() else upos).is_blank()
         self.has_lemma = ~lemma.is_blank() & self.is_tagged
         self.lemma_keys = np.where(self.has_lemma, lemmas.keys[lemmas.types, LOWER], ABSENT)
         self.lengths = np.diff(self.spelling.spans)[self.spelling.types, 0]

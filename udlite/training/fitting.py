@@ -97,4 +97,5 @@ def _is_learnt(tagged: Morphology, variants: Variants) -> bool:
     columns: tuple[Morphology | Table, ...] = tagged, variants.table
     own, gold = (hash_strings(t.upos, t.xpos, t.feats) for t in columns)
     share = (own == gold)[variants.n_silver_words : variants.n_words].mean()
-    return bool(share > LEARNT) and not variants.table.upos.is_blank().all()
+    has_tags = not (variants.table.upos.is_blank() & variants.table.xpos.is_blank()).all()
+    return bool(share > LEARNT) and has_tags

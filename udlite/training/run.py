@@ -88,7 +88,7 @@ def train(
     gold = join_tables([source.table for source in sources])
     extra = [] if silver is None else [conforming(open_treebank(silver).table, gold)]
     table = join_tables([*extra, gold])
-    parts = _trainable(table, parts, sources[0].name)
+    parts = _trainable(table, parts, sources[0].name, model)
     if not isinstance(dictionary, Dictionary):
         dictionary = NO_DICTIONARY if dictionary is None else read_dictionary(dictionary)
     lemmas = dictionary.by_form() if "tokenizer" in parts else {}
@@ -172,7 +172,7 @@ def _teacher_to_train(
     return start or None
 
 
-def _trainable(table: Table, parts: list[str], name: str) -> list[str]:
+def _trainable(table: Table, parts: list[str], name: str, base: Model) -> list[str]:
     """The parts that the data can train. Says what is missing, and refuses what is past a limit."""
     for what, limit, columns in (
         ("tags (UPOS, XPOS and FEATS together)", MAX_TAGS, (table.upos, table.xpos, table.feats)),
@@ -182,15 +182,19 @@ def _trainable(table: Table, parts: list[str], name: str) -> list[str]:
         if len(firsts) > limit:
             place = name if lines is None else f"{name}, line {lines[firsts[limit]]}"
             raise LimitError(f"{place}: more than {limit:,} distinct {what}")
+    # XPOS alone trains a tagger, but would make one that knows UPOS unlearn it.
+    knows_upos = base.tagger and not base.tagger.tagset.upos.is_blank().all()
+    tag = "XPOS" if table.upos.is_blank().all() and not knows_upos else "UPOS"
     missing = {
         "UPOS": table.upos.is_blank(),
+        tag: getattr(table, tag.lower()).is_blank(),
         "LEMMA": table.lemma.is_blank() & ~table.form.is_blank(),
         "HEAD": table.head < 0,
     }
     for column, lacking in missing.items():
         if lacking.any():
             logger.info("%s words have no %s", f"{lacking.sum():,} of {table.n_words:,}", column)
-    impossible = {"tagger": missing["UPOS"].all(), "parser": missing["HEAD"].all()}
+    impossible = {"tagger": missing[tag].all(), "parser": missing["HEAD"].all()}
     for part in parts:
         if impossible.get(part):
             logger.info("no %s will be trained", part)

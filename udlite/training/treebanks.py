@@ -14,6 +14,7 @@ from udlite.document.trees import refuse_words, require_forest
 from udlite.document.views import Document
 from udlite.errors import InputError
 from udlite.files import PathLike
+from udlite.formats.folders import find_files
 from udlite.text.strings import Strings
 from udlite.text.unicode import compose, is_invisible, is_space
 
@@ -34,29 +35,33 @@ class Splits(NamedTuple):
 Data = PathLike | Document | Table | Treebank
 
 
-def open_treebank(data: Data) -> Treebank:
-    """A UD folder as released, a CoNLL-U file, or sentences in memory."""
+def open_treebank(data: Data, format: str | None = None, **reading: Any) -> Treebank:
+    """A UD folder as released, a file, or sentences in memory. See `read_files` for the rest."""
     if isinstance(data, Treebank):
         return data
     if isinstance(data, Document | Table):
         table = checked(data.table if isinstance(data, Document) else data, "the document")
         return Treebank("a document", table, [], {})
     path = Path(data)
-    files, dev, test = split_files(path) if path.is_dir() else ([path], [], [])
+    files, dev, test = split_files(path, format) if path.is_dir() else ([path], [], [])
     if not files:
         others = f"; to train on another, name it: {min(dev + test)}" if dev or test else ""
-        raise InputError(f"{path} holds no CoNLL-U training file{others}")
+        kind = format if format in formats.PHRASE_FORMATS else "CoNLL-U"
+        raise InputError(f"{path} holds no {kind} training file{others}")
     folder = (path if path.is_dir() else path.parent).resolve()
     credit = _credit(folder) if path.is_dir() or folder.name.startswith("UD_") else {}
     if match := re.match(r"([a-z]{2,3})_\w+-ud-", files[0].name):
         credit["language"] = match[1]
     name = folder.name if path.is_dir() else path.name
-    return Treebank(name, read_files(files), dev, credit)
+    return Treebank(name, read_files(files, format, **reading), dev, credit)
 
 
-def split_files(folder: Path) -> Splits:
-    """A folder's CoNLL-U files, by what their names say they are for."""
-    files = sorted(path for path in folder.iterdir() if formats.format_of(path) == "conllu")
+def split_files(folder: Path, format: str | None = None) -> Splits:
+    """A folder's files, CoNLL-U by default, by what their names say they are for."""
+    if format in formats.PHRASE_FORMATS:  # these come as many small files, in sections
+        files = list(map(Path, find_files([folder], prefer=format)))
+    else:
+        files = sorted(path for path in folder.iterdir() if formats.format_of(path) == "conllu")
     dev, test = (
         [f for f in files if re.search(rf"(^|[-_.]){part}[-_.]", f.name)]
         for part in ("dev", "test")
@@ -72,10 +77,15 @@ def files_of(treebanks: Iterable[Data], part: str = "") -> list[str]:
     return [str(file) for split in splits for name in names for file in getattr(split, name)]
 
 
-def read_files(paths: Sequence[Path]) -> Table:
+def read_files(paths: Sequence[Path], format: str | None = None, **reading: Any) -> Table:
+    """CoNLL-U, unless `format` or an extension says phrases. `reading` is for `formats.read`."""
     tables = []
     for path in paths:
-        parts = [part for part in formats.read(path, "conllu") if isinstance(part, Table)]
+        named = format or formats.format_of(path)
+        items = formats.read(
+            path, named if named in formats.PHRASE_FORMATS else "conllu", **reading
+        )
+        parts = [part for part in items if isinstance(part, Table)]
         tables.append(checked(join_tables(parts), os.fspath(path)))
     return join_tables(tables)
 
