@@ -9,6 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 import udlite
 from models import cards, segmenters
@@ -25,7 +28,9 @@ from udlite.files import replacing
 from udlite.formats.dictionary import Dictionary
 from udlite.pipeline.stages import Pipeline
 from udlite.text.strings import Strings
-from udlite.training.card import summary
+from udlite.training.card import new_card, summary
+from udlite.training.combine import combine
+from udlite.training.run import PARTS
 from udlite.training.settings import Settings
 from udlite.training.strong import train_strong
 from udlite.training.treebanks import Treebank, read_files
@@ -76,25 +81,31 @@ class Build:
         return self._kept("model", lambda: self._with_card(self._fast()))
 
     def _fast(self) -> Pipeline:
-        """The teacher leaves lemmas and XPOS to a tagger that knows the gold data and the list."""
-        gold = self.language.gold
-        tagger = udlite.train(*gold, parts=["tagger"], dictionary=self.dictionary)
-        return udlite.train(
-            *gold,
-            base=Pipeline(self.tokenizer.model, {}),
-            parts=["tagger", "parser"],
-            silver=lemmatized(self.silver, tagger),
-            dictionary=self.dictionary,
-            dev=self.language.dev,
-            **self.language.recipe.get("settings", {}),
-        )
+        language = self.language
+        first, *others = language.gold[: 1 if language.recipe.get("alone") else None]
+        base, settings = Pipeline(self.tokenizer.model, {}), language.recipe.get("settings", {})
+        return self.learn(first, others, self.silver, base=base, dev=language.dev, **settings)
+
+    def learn(
+        self, first: Treebank, others: list[Treebank], silver: Table, **options: Any
+    ) -> Pipeline:
+        """A tagger and a parser. The other treebanks count as silver, lest they outvote the first.
+
+        The teacher leaves lemmas and XPOS to a tagger that knows the gold data and the list.
+        """
+        options |= {"dictionary": self.dictionary}
+        tagger = udlite.train(first, *others, parts=["tagger"], dictionary=self.dictionary)
+        _, *others = combine([first, *others], 1000, np.random.default_rng(1))
+        silver = lemmatized(join_tables([silver, *(other.table for other in others)]), tagger)
+        return udlite.train(first, parts=["tagger", "parser"], silver=silver, **options)
 
     def _with_card(self, nlp: Pipeline) -> Pipeline:
         language, test = self.language, self.language.test
-        card = nlp.card | {"name": language.code, "language": language.code}
+        card = nlp.card | new_card(language.gold, None, list(PARTS))
+        card |= {"name": language.code, "language": language.code}
+        card["silver_words"] = self.silver.n_words
         card |= {"data": cards.credited(card["data"]), "lemma_lists": cards.lemma_lists(language)}
         card["licence"] = cards.licence_of(card["data"] + card["lemma_lists"])
-        card["trained"] = ["tokenizer", *card["trained"]]
         card["silver"] = "model-labelled, by the model `teacher`, whose card credits its own data"
         card["text"] = cards.raw_texts(language)
         scores = {"test": {"data": test.name, **summary(nlp, test.table)}}
