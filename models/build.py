@@ -66,7 +66,7 @@ class Build:
             with replacing(path) as file:
                 file.write(lzma.compress(write_conllu(table), preset=2))
             forget(self.folder / "labels")
-        return language.updated(read_files([path]))
+        return language.with_pronouns(language.updated(read_files([path])))
 
     @cached_property
     def tokenizer(self) -> Pipeline:

@@ -2,6 +2,7 @@
 
 import json
 import lzma
+import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,12 +17,13 @@ import numpy as np
 from udlite import formats
 from udlite.document.batch import Passage
 from udlite.document.table import Table
-from udlite.formats.dictionary import NO_DICTIONARY, Dictionary, read_dictionary
+from udlite.formats.dictionary import Dictionary, read_dictionary
 from udlite.text.languages import detect
 from udlite.text.strings import Strings
 from udlite.training.treebanks import Treebank, open_treebank, read_files
 
 RECIPES = tomllib.loads(Path(__file__).with_name("recipes.toml").read_text("utf-8"))
+PRONOUNS = tomllib.loads(Path(__file__).with_name("pronouns.toml").read_text("utf-8"))
 BLOCK = 10  # sentences are held out in runs, as a rare word tends to recur within a passage
 
 
@@ -61,7 +63,8 @@ class Language:
     @cached_property
     def dictionary(self) -> Dictionary:
         path = self.root / "lexicons" / f"{self.code}.tsv.xz"
-        return read_dictionary(path) if "lemmas" in self.recipe else NO_DICTIONARY
+        rows = read_dictionary(path).lemmas if "lemmas" in self.recipe else []
+        return Dictionary(None, [row for row in rows if row[0] == row[1] or _is_plain(row[1])])
 
     def split(self) -> tuple[list[Treebank], Treebank]:
         """Treebanks to train on while settings are chosen, and the dev data to choose them by."""
@@ -74,7 +77,7 @@ class Language:
         return [main._replace(table=kept), *others], dev
 
     def updated(self, table: Table) -> Table:
-        """With today's relations, and without the features that UD's validator now refuses."""
+        """With today's relations, and without odd lemmas or features that UD now refuses."""
         relabel, allowed = self.recipe.get("relabel", {}), _allowed_features()[self.code]
 
         @cache
@@ -86,10 +89,24 @@ class Language:
             pairs = (pair for pair in feats.split("|") if is_allowed(*pair.partition("=")[::2]))
             return "|".join(pairs) or "_"
 
+        pairs = zip(table.form.tolist(), table.lemma.tolist(), strict=True)
         return table._replace(
+            lemma=Strings.of(x if x == form or _is_plain(x) else "_" for form, x in pairs),
             feats=Strings.of(map(kept, table.upos.tolist(), table.feats.tolist())),
             deprel=Strings.of(relabel.get(name, name) for name in table.deprel.tolist()),
         )
+
+    def with_pronouns(self, silver: Table) -> Table:
+        own = PRONOUNS.get(self.code, {})
+        lemmas = {form: lemma for lemma, forms in own.items() for form in forms.split()}
+        words = zip(silver.form.tolist(), silver.upos.tolist(), strict=True)
+        found = (
+            lemmas.get(form.lower().replace("’", "'"), "_")
+            if upos in ("PRON", "DET", "AUX")
+            else "_"
+            for form, upos in words
+        )
+        return silver._replace(lemma=Strings.of(found))
 
     def _unscored(self, data: str) -> Treebank:
         treebank, scored = self._read(data), set(texts(self.test.table))
@@ -107,6 +124,11 @@ class Language:
             raise SystemExit(f"{folder} lacks one of {splits}")
         treebank = open_treebank(files[0])
         return treebank._replace(name=f"{folder.name} ({splits})", table=read_files(files))
+
+
+def _is_plain(lemma: str) -> bool:
+    """Not a choice of lemmas, nor one with a note."""
+    return not re.search(r"[^\W\d][|`:][^\W\d]", lemma)
 
 
 @cache

@@ -23,7 +23,9 @@ from udlite.formats.dictionary import read_dictionary
 from udlite.pipeline.options import STAGES
 from udlite.pipeline.stages import Pipeline
 from udlite.tagger.given import predict_given
-from udlite.text.spelling import spell
+from udlite.tagger.vocabulary import KEY_MASK
+from udlite.text.spelling import LOWER, spell
+from udlite.text.strings import Strings
 from udlite.training.card import credit_teachers
 from udlite.training.fitting import Report
 
@@ -129,7 +131,17 @@ def parser_of(nlp: Pipeline, folder: Path | None = None) -> Parse:
 
 
 def lemmatized(table: Table, nlp: Pipeline) -> Table:
-    """With the LEMMA and XPOS that suit its UPOS and FEATS, where it lacks them."""
-    assert nlp.model.tagger
-    cells = predict_given(nlp.model.tagger, table, spell(table.form, nlp.model.kinship), True)
+    """With the LEMMA and XPOS that suit its UPOS and FEATS, where it lacks them.
+
+    Where there is a lemma list, guesses are left to the next model, which learns from the rest.
+    """
+    tagger, spelling = nlp.model.tagger, spell(table.form, nlp.model.kinship)
+    assert tagger
+    cells, vocabulary = predict_given(tagger, table, spelling, True), tagger.lexicon.vocabulary
+    if len(vocabulary.readings):
+        is_listed = vocabulary.forms.rows(spelling.keys[spelling.types, LOWER] & KEY_MASK) >= 0
+        is_guess = ~is_listed & ~tagger.knows(spelling)
+        cells = cells._replace(
+            lemma=cells.lemma.replace(is_guess, Strings.repeat("_", is_guess.sum()))
+        )
     return table.filled(lemma=cells.lemma, xpos=cells.xpos)

@@ -11,6 +11,7 @@ from udlite.grammar.upos import UNIVERSAL, upos_codes
 from udlite.kernels.arrays import Array, Bools, record, require_within
 
 TOLERANCE = 0.01  # a rule that a larger share of a relation's words break is not the treebank's
+MOST_DOUBLED = 0.2  # likewise; some treebanks are lax about a second object
 
 # Relations without their subtypes. All others count as `dep`. Model files depend on the order.
 KINDS = """dep acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj det
@@ -96,7 +97,7 @@ class Grammar(NamedTuple):
             rule["is_rightward"] = base in _RIGHTWARD and lapses.is_rare(lapses.leftward, kind)
             rule["shuns_nominals"] = base == "obl" and lapses.is_rare(lapses.under_nominal, kind)
             if base in _SLOTS and not name.endswith(":outer"):
-                rule["slot"] = _SLOTS[base] * lapses.is_rare(lapses.doubled, kind)
+                rule["slot"] = _SLOTS[base] * lapses.is_rare(lapses.doubled, kind, MOST_DOUBLED)
         return Grammar(names, rules)
 
     @property
@@ -143,9 +144,9 @@ class _Lapses:
         self.doubled = np.ones(table.n_words, np.bool_)
         self.doubled[np.unique(places, return_index=True)[1]] = False
 
-    def is_rare(self, lapses: Bools, kind: int) -> bool:
+    def is_rare(self, lapses: Bools, kind: int, share: float = TOLERANCE) -> bool:
         own = lapses[self.kinds == kind]
-        return bool(own.sum() <= TOLERANCE * len(own))
+        return bool(own.sum() <= share * len(own))
 
     def rare(self, bits: Array, count: int, kind: int) -> int:
         """The bits that are rare among words of this kind."""

@@ -8,7 +8,7 @@ from udlite.text.strings import Strings
 
 UNIVERSAL = "X ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB".split()
 UNKNOWN = len(UNIVERSAL)
-PUNCT, SYM = UNIVERSAL.index("PUNCT"), UNIVERSAL.index("SYM")
+PUNCT, SYM, VERB = map(UNIVERSAL.index, ("PUNCT", "SYM", "VERB"))
 
 _LONGEST = max(map(len, UNIVERSAL))
 _PACKED = np.array([int.from_bytes(name.encode()) for name in UNIVERSAL])

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from udlite.grammar.upos import VERB
 from udlite.kernels.arrays import Array, Codes, Ints
 from udlite.kernels.jit import helper
 from udlite.tagger.counts import entries_of
@@ -29,6 +30,7 @@ def lemma_options(lexicon: Lexicon, codes: Array, word: Word, out: Array) -> int
     """Fill `out` with OPTIONs, the listed ones first, and return how many they are.
 
     A list may lack the lemma that this tag needs, but a listed word gets no unheard-of lemma.
+    Another word's form may be a lemma, as a participle is an adjective's, but it is no verb's.
     """
     edits, upos = lexicon.edits, codes[word.tag].upos
     count = n_listed = listed_lemmas(lexicon.vocabulary, edits, word.keys, word.lower, out)
@@ -36,8 +38,11 @@ def lemma_options(lexicon: Lexicon, codes: Array, word: Word, out: Array) -> int
     for made in range(n_listed, n_listed + n_made):
         lemma, is_kept = out[made].lemma, True
         if n_listed:
-            readings = readings_of(lexicon.vocabulary, lemma)
-            is_kept = readings.stop > readings.start or find(lexicon.lemmas.firsts, lemma) >= 0
+            is_kept = False
+            for row in readings_of(lexicon.vocabulary, lemma):
+                is_kept |= upos != VERB or lexicon.vocabulary.readings[row].edit == 0
+            for row in entries_of(lexicon.lemmas, lemma):
+                is_kept |= upos != VERB or codes[lexicon.lemmas.entries[row].value].upos == VERB
         for listed in range(n_listed):
             is_kept &= out[listed].lemma != lemma
         out[count] = out[made]

@@ -35,7 +35,8 @@ class Census:
         owner = self.is_listed.nonzero()[0].repeat(lengths)
         readings = vocabulary.readings[ranges(firsts[self.is_listed], lengths)]
         agrees = readings["edit"] == entries.edit[owner]
-        is_used = agrees | (np.bincount(owner, agrees, len(firsts)) == 0)[owner]
+        self.has_listed_lemma = (np.bincount(owner, agrees, len(firsts)) > 0) & entries.has_lemma
+        is_used = agrees | ~self.has_listed_lemma[owner]
         self.readers, self.kinds = owner[is_used], vocabulary.kinds[readings["kind"][is_used]]
 
     def is_rare(self, counts: Ints) -> Bools:

@@ -10,6 +10,7 @@ from udlite.kernels.workspace import Workspace, copied, empty, entry
 from udlite.tagger.lemma_features import MOST_FEATURES, Word, describe, lemma_options
 from udlite.tagger.lemmas import total_weight, weight_place
 from udlite.tagger.lexicon import MOST_EDITS, OPTION, Lexicon
+from udlite.text.hashing import ABSENT
 from udlite.text.spelling import CASING, LOWER, Spelling
 from udlite.training.tagger.folds import Fold
 from udlite.training.tagger.lexicon import Census
@@ -38,18 +39,29 @@ def train_ranker(
     base: Int8s | None,
     rng: np.random.Generator,
 ) -> Int8s:
-    """On gold words alone: silver lemmas would teach it its own mistakes."""
+    """Silver lemmas would teach it its own mistakes, unless a list confirms them.
+
+    Those are shown as if unlisted, to teach the inflections that a small treebank lacks.
+    """
     entries, parts = census.entries, []
     is_rare = entries.count(gold_words) < RARE
+    is_confirmed = census.has_listed_lemma & ~census.is_gold
+    examples = records(
+        EXAMPLE, word_type=entries.spelling.types, tag=entries.tag, lemma=entries.lemma_keys
+    )
+    unlisted = entries.spelling._replace(keys=entries.spelling.keys.copy())
+    unlisted.keys[:, LOWER] = ABSENT
     for words, lexicon, _ in folds:
-        is_new = is_rare | (lexicon.words.seen.firsts.rows(entries.keys[:, LOWER]) < 0)
-        own = words[(words >= gold_words.start) & (words < gold_words.stop)]
-        is_example = (entries.count(own) > 0) & entries.has_lemma & is_new
-        chosen = rng.permutation(is_example.nonzero()[0])[:MOST_EXAMPLES]
-        examples = records(
-            EXAMPLE, word_type=entries.spelling.types, tag=entries.tag, lemma=entries.lemma_keys
-        )
-        parts.append(_describe(lexicon, census.codes, entries.spelling, examples[chosen]))
+        is_unseen = lexicon.words.seen.firsts.rows(entries.keys[:, LOWER]) < 0
+        gold = words[(words >= gold_words.start) & (words < gold_words.stop)]
+        for own, is_wanted, spelling in (
+            (gold, entries.has_lemma & (is_rare | is_unseen), entries.spelling),
+            (words[words < gold_words.start], is_confirmed & is_unseen, unlisted),
+        ):
+            if len(own):
+                chosen = rng.permutation(np.flatnonzero(entries.count(own) * is_wanted))
+                some = examples[chosen[:MOST_EXAMPLES]]
+                parts.append(_describe(lexicon, census.codes, spelling, some))
     choices = Choices._make(map(np.concatenate, zip(*parts, strict=True)))
     bits = min((len(choices.sizes) * WEIGHTS_PER_EXAMPLE).bit_length(), MOST_BITS)
     learner = Learner.of(np.zeros(1 << bits) if base is None else base * BASE_STEP)

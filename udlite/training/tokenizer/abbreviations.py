@@ -17,6 +17,7 @@ from udlite.tokenizer.listing import ABBREVIATION, DOTTED, NUMBERING, STARTER, T
 FUNCTION_TAGS = {"ADP", "ADV", "AUX", "CCONJ", "DET", "PRON", "SCONJ"}
 MOST_STARTERS = 300  # from raw text
 LONGEST = 8  # letters between an abbreviation's stops
+LONGEST_WORD = 4  # likewise, if a lemma list has it for a word
 ENDING_SHARE = 0.25  # of its uses; an abbreviation that ends more sentences is TRAILING
 
 _WORD = r"[^\W\d_]+(?:\.[^\W\d_]+)*"
@@ -113,7 +114,7 @@ def _count_uses(texts: list[str], starters: set[str]) -> dict[str, _Uses]:
 
 def _kind(word: str, uses: _Uses, is_vouched: bool, is_word: bool) -> int:
     """ABBREVIATION, TRAILING, NUMBERING or 0."""
-    if max(map(len, word.split("."))) > LONGEST:
+    if max(map(len, word.split("."))) > (LONGEST_WORD if is_word and not is_vouched else LONGEST):
         return 0
     is_vouched |= bool(_INITIALS.fullmatch(f"{word}.")) and uses.dotted > uses.plain
     # Lines are often cut wrongly at a title, so its names count for more than their ends.

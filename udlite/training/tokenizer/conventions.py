@@ -33,6 +33,7 @@ SCRIPT_SHARE, CONTEXT_SHARE, FEWEST_ENDS = 0.02, 0.1, 3
 LEAST_SPACED, SPACED_SHARE = 3, 1 / 2000  # tokens with spaces, for a treebank to have such
 MOST_COMPOUNDS, WHOLE_SHARE = 4000, 0.7
 _COMPOUND = re.compile(r"[^\W\d]+(?:-[^\W\d]+)+")
+_MARKED = re.compile(r"[^\W\d]+(?:['-][^\W\d]+)+")
 
 
 class Sources(NamedTuple):
@@ -88,21 +89,22 @@ def learn_conventions(
 
 
 def with_compounds(tokenizer: Tokenizer, gold: Table, lemmas: Lemmas) -> Tokenizer:
-    """If the treebank keeps listed compounds whole, list those that the network would cut."""
+    """List the words with a mark inside that the treebank keeps whole.
+
+    If it does so with listed compounds, add those of them that the network would cut.
+    """
+    forms = [form.replace("’", "'") for form in gold.tokens().form.lines().lower().split("\n")]
+    whole, cut = Counter(forms), Counter(map("".join, pairwise(forms)))
+    cut.update(map("".join, zip(forms, forms[1:], forms[2:], strict=False)))
+    entries = {f: WHOLE for f, n in whole.items() if n > 1 + 4 * cut[f] and _MARKED.fullmatch(f)}
     listed = [f for f, own in lemmas.items() if _COMPOUND.fullmatch(f) and "-" in "".join(own)]
-    forms = gold.tokens().form.lines().lower().split("\n")
-    wanted = set(listed)
-    n_whole = sum(form in wanted for form in forms)
-    n_cut = sum(
-        "".join(three) in wanted for three in zip(forms, forms[1:], forms[2:], strict=False)
-    )
-    if not listed or n_whole <= WHOLE_SHARE * (n_whole + n_cut):
-        return tokenizer
-    is_cut = np.zeros(len(listed), np.bool_)
-    for case in str.lower, str.capitalize:
-        _, _, pieces, labels = label_passages(tokenizer, [Passage(case(form)) for form in listed])
-        is_cut |= np.add.reduceat(labels["ends"] != INSIDE, pieces.bounds[:-1], dtype=int) > 1
-    entries = dict.fromkeys([listed[n] for n in is_cut.nonzero()[0][:MOST_COMPOUNDS]], WHOLE)
+    n_whole, n_cut = (sum(counts[form] for form in listed) for counts in (whole, cut))
+    if n_whole > WHOLE_SHARE * (n_whole + n_cut):
+        is_cut = np.zeros(len(listed), np.bool_)
+        for case in str.lower, str.capitalize:
+            _, _, pieces, labels = label_passages(tokenizer, [Passage(case(f)) for f in listed])
+            is_cut |= np.add.reduceat(labels["ends"] != INSIDE, pieces.bounds[:-1], dtype=int) > 1
+        entries |= {listed[n]: WHOLE for n in is_cut.nonzero()[0][:MOST_COMPOUNDS]}
     known = tokenizer.conventions
     known = known._replace(listed=listing_of(entries, known.cuts, known.kinship, known.listed))
     return replace(tokenizer, conventions=known)

@@ -123,6 +123,7 @@ def _learn_clitics(
     sizes = Counter(lemma for own in lemmas.values() for lemma in own)
     inflected = {form: {x for x in own if sizes[x] >= FEWEST_FORMS} for form, own in lemmas.items()}
     stated = list(_examples(((t, tuple(words)) for t, words in patterns.items()), inflected))
+    _add_homographs(inflected, {example.host for example in stated if example.is_stressed})
     seen = list(_examples((pair for pair in gold if len(pair[1]) > 1), inflected))
 
     def attested(keys_of: Callable[[_Example], Iterable[Key]], fewest: int) -> set[Key]:
@@ -161,6 +162,14 @@ def _learn_clitics(
     triggers = {(ending + tail)[-N_SUFFIXES:] for ending in plain for tail in tails}
     triggers |= {(e + tail)[-N_SUFFIXES:] for x in stressed for e in _accented(x) for tail in tails}
     return replace(clitics, tails=tails), triggers
+
+
+def _add_homographs(lemmas: dict[str, set[str]], hosts: set[str]) -> None:
+    """A list may give `ayuda` only as a noun, though it stands to `ayudar` as `deja` to `dejar`."""
+    every = set().union(*lemmas.values())
+    ends = {x[len(host) :] for host in hosts for x in lemmas[host] if x.startswith(host)}
+    for form, own in lemmas.items():
+        own |= every.intersection(form + end for end in ends)
 
 
 def _without_reflexives(lemmas: Lemmas, clitics: set[str]) -> Lemmas:
