@@ -6,11 +6,13 @@ import sys
 from configparser import ConfigParser
 from pathlib import Path
 
+from models import tables
 from udlite.catalog import bundled_names, read_card
 
 ROOT = Path(__file__).parents[1]
 SETUP = ConfigParser()
 SETUP.read(ROOT / "setup.cfg")
+FOR_DEVELOPERS = "test", "recipes"
 SOURCES = list((ROOT / "udlite").rglob("*.py"))
 # The modules that are not named as their distributions are.
 DISTRIBUTIONS = {"backports": "backports.zstd", "sklearn": "scikit-learn", "yaml": "PyYAML"}
@@ -23,7 +25,9 @@ def test_every_package_is_listed():
 
 def test_every_import_is_declared():
     lists = SETUP["options.extras_require"]
-    wanted = SETUP["options"]["install_requires"] + "".join(lists[x] for x in lists if x != "test")
+    wanted = SETUP["options"]["install_requires"] + "".join(
+        lists[x] for x in lists if x not in FOR_DEVELOPERS
+    )
     declared = {name.replace("-", "_") for name in re.findall(r"[\w.-]+", wanted)}
     imported = set()
     for node in (node for path in SOURCES for node in ast.walk(ast.parse(path.read_bytes()))):
@@ -42,3 +46,7 @@ def test_the_metadata_names_each_models_licence():
     named = set(map(plain, SETUP["metadata"]["license"].split(" AND ")))
     for model in bundled_names():
         assert set(map(plain, read_card(model)["licence"].split(" and "))) <= named, model
+
+
+def test_the_page_on_the_models_agrees_with_their_cards():
+    assert tables.page() == tables.PAGE.read_text("utf-8")
