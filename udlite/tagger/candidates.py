@@ -108,7 +108,13 @@ def propose(
                 )
             found = derive(lexicon.lemmas, lexicon.edit_tags, codes, options[:n_options], evidence)
             traits[LEMMA], traits[LEMMA_TAG], traits[LEMMA_EDIT] = found
-        for tag in range(len(codes) if mask >= 0 else evidence.met[0] == 0):
+        # Only if nothing speaks for any allowed tag are they all candidates.
+        n_suited = 0
+        for at in range(1, evidence.met[0] + 1):
+            if mask < 0 or allowed.masks[mask, evidence.met[at]]:
+                evidence.amounts[evidence.met[at]].guessed += LEAST_RANK * (mask >= 0)
+                n_suited += 1
+        for tag in range(0 if n_suited else len(codes) if mask >= 0 else 1):
             if mask < 0 or allowed.masks[mask, tag]:
                 note(evidence, tag).guessed += LEAST_RANK
 
