@@ -94,6 +94,9 @@ class Build:
         The teacher leaves lemmas and XPOS to a tagger that knows the gold data and the list.
         """
         options |= {"dictionary": self.dictionary}
+        if others and self.language.recipe.get("own_features"):
+            own = udlite.train(first, parts=["tagger"], dictionary=self.dictionary)
+            others = [other._replace(table=_with_features(other.table, own)) for other in others]
         tagger = udlite.train(first, *others, parts=["tagger"], dictionary=self.dictionary)
         _, *others = combine([first, *others], 1000, np.random.default_rng(1))
         silver = lemmatized(join_tables([silver, *(other.table for other in others)]), tagger)
@@ -169,6 +172,12 @@ class Build:
             self.folder.mkdir(parents=True, exist_ok=True)
             make().save(path)
         return udlite.load(path)
+
+
+def _with_features(table: Table, nlp: Pipeline) -> Table:
+    blank = Strings.repeat("_", table.n_words)
+    bare = udlite.Document.from_table(table._replace(xpos=blank, feats=blank))
+    return nlp.tag(bare, fill=True).table
 
 
 def main() -> None:
