@@ -21,7 +21,7 @@ from udlite.tokenizer.passages import Tokenized
 Language = str | None
 Change = Callable[[Model], Model]
 
-MAX_LOADED = 16  # models, of about 12 MB each
+MAX_LOADED = 16  # models
 _BUNDLED = frozenset(bundled_languages())
 
 
