@@ -16,6 +16,7 @@ import numpy as np
 import udlite
 from models import cards, segmenters
 from models.recipes import RECIPES, Language
+from models.releases import Update, with_features
 from udlite.bundle import Model
 from udlite.corpus.memory import forget
 from udlite.corpus.pool import Pool
@@ -82,9 +83,24 @@ class Build:
 
     def _fast(self) -> Pipeline:
         language = self.language
-        first, *others = language.gold[: 1 if language.recipe.get("alone") else None]
+        gold, silver = self._up_to_date()
+        first, *others = gold[: 1 if language.recipe.get("alone") else None]
         base, settings = Pipeline(self.tokenizer.model, {}), language.recipe.get("settings", {})
-        return self.learn(first, others, self.silver, base=base, dev=language.dev, **settings)
+        return self.learn(first, others, silver, base=base, dev=language.dev, **settings)
+
+    def _up_to_date(self) -> tuple[list[Treebank], Table]:
+        """The gold and the silver data. What the teacher learnt from an older file is stale too."""
+        language = self.language
+        if "older" not in language.recipe:
+            return language.gold, self.silver
+        older, today = language.releases()
+        update = Update(older.table, today)
+        first, *others = (treebank for treebank in language.gold if treebank.name != older.name)
+        updated = language.updated(update(older.table))
+        if first.name == today.name:
+            return [first, older._replace(table=updated), *others], self.silver
+        first = first._replace(table=join_tables([updated, today.table]))
+        return [first, *others], language.updated(update(self.silver))
 
     def learn(
         self, first: Treebank, others: list[Treebank], silver: Table, **options: Any
@@ -96,7 +112,7 @@ class Build:
         options |= {"dictionary": self.dictionary}
         if others and self.language.recipe.get("own_features"):
             own = udlite.train(first, parts=["tagger"], dictionary=self.dictionary)
-            others = [other._replace(table=_with_features(other.table, own)) for other in others]
+            others = [other._replace(table=with_features(other.table, own)) for other in others]
         tagger = udlite.train(first, *others, parts=["tagger"], dictionary=self.dictionary)
         _, *others = combine([first, *others], 1000, np.random.default_rng(1))
         silver = lemmatized(join_tables([silver, *(other.table for other in others)]), tagger)
@@ -172,12 +188,6 @@ class Build:
             self.folder.mkdir(parents=True, exist_ok=True)
             make().save(path)
         return udlite.load(path)
-
-
-def _with_features(table: Table, nlp: Pipeline) -> Table:
-    blank = Strings.repeat("_", table.n_words)
-    bare = udlite.Document.from_table(table._replace(xpos=blank, feats=blank))
-    return nlp.tag(bare, fill=True).table
 
 
 def main() -> None:

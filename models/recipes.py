@@ -66,6 +66,11 @@ class Language:
         rows = read_dictionary(path).lemmas if "lemmas" in self.recipe else []
         return Dictionary(None, [row for row in rows if row[0] == row[1] or _is_plain(row[1])])
 
+    def releases(self) -> tuple[Treebank, Treebank]:
+        """The first treebank's training file of an earlier release, and its dev file of today's."""
+        older = self.recipe["older"]
+        return self._unscored(older), self._unscored(older.replace(":train", ":dev"))
+
     def split(self) -> tuple[list[Treebank], Treebank]:
         """Treebanks to train on while settings are chosen, and the dev data to choose them by."""
         if self.dev:
