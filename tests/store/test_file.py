@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 import udlite
 from udlite import catalog
+from udlite.store.archive import VERSION
 from udlite.store.file import read_model, write_model
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -42,12 +43,11 @@ def load(data):
     return udlite.Pipeline(*read_model(io.BytesIO(data), "model"))
 
 
-def test_format_version_1_keeps_opening():
-    """Never rebuild these two files: they stand for the models that users have trained."""
-    nlp, expected = (
-        udlite.load(FIXTURES / "version-1.udlite"),
-        (FIXTURES / "version-1.conllu").read_text("utf-8"),
-    )
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_every_format_version_keeps_opening(version):
+    """Never rebuild these files: they stand for the models that users have trained."""
+    nlp = udlite.load(FIXTURES / f"version-{version}.udlite")
+    expected = (FIXTURES / f"version-{version}.conllu").read_text("utf-8")
     assert nlp(udlite.Document.from_conllu(expected).text).to_conllu() == expected
     assert nlp.card["seed"] == 1
 
