@@ -82,6 +82,7 @@ def test_typographic_punctuation(nlp):
     document = nlp("“We can’t stay,” she said — and left…")
     assert analysis(document) == analysis(nlp('"We can\'t stay," she said -- and left...'))
     assert forms(document)[:4] == ["“", "We", "ca", "n’t"]
+    assert analysis(nlp("Ann´s dog won´t come.")) == analysis(nlp("Ann's dog won't come."))
 
 
 @pytest.mark.parametrize("emoji", ["\U0001f469\U0001f3fe\u200d\U0001f527", "🇸🇪", "1\ufe0f\u20e3"])
