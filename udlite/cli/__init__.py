@@ -5,6 +5,8 @@ is imported only when chosen, and leaves heavy imports to `run`, so that help ap
 """
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import os
@@ -46,6 +48,7 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # all output is UTF-8, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    atexit.register(gc.freeze)  # a last search of all numba's objects would only delay the exit
     handler = MessageHandler()
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)

@@ -83,3 +83,8 @@ class _Outer(CPUDispatcher):
                     gc.unfreeze()
                 if was_collecting:
                     gc.enable()
+
+
+# Python maps and unmaps memory each time a call crosses the end of a 16 kB block of frames, as the
+# compiler's deep recursion does all the time. A huge frame gets a block with room for all of it.
+_Outer.compile.__code__ = _Outer.compile.__code__.replace(co_stacksize=2**16)

@@ -142,6 +142,7 @@ class Pipeline:
     def _stream(
         self, items: Iterable[Passage | Given | None], options: Options, jobs: int, restart: bool
     ) -> Iterator[Batch]:
+        compile_ahead(options.stage)
         numbered = 0
         cutter = Cutter(lambda language: self._languages.annotator(language).part("tokenize"))
         work = partial(self._work, options)
@@ -155,6 +156,7 @@ class Pipeline:
     def _run(self, text: str | Document, options: Options) -> Document:
         if not isinstance(text, str) or len(text) > WINDOW:
             return next(self._documents([text], options, 1))
+        compile_ahead(options.stage)
         passages = [self.with_language(Passage(text))]
         tokenized = _from_text(self._languages.annotator(passages[0].language), passages, options)
         batch, _ = with_headers(passages, tokenized, 0, True)
@@ -199,7 +201,6 @@ class Pipeline:
 
 def _from_text(annotator: Annotator, passages: list[Passage], options: Options) -> Tokenized:
     tokenizer = annotator.part("tokenize")
-    compile_ahead(options.stage)
     labelled = label_passages(tokenizer, passages)
     if options.joint:
         resegment(tokenizer, labelled, partial(annotator.score, options.beam))
