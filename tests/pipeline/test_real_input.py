@@ -71,6 +71,14 @@ def test_invisible_and_control_characters(nlp):
     assert forms(nlp("می\u200cروم")) == ["می\u200cروم"]
 
 
+def test_a_treebank_with_stray_control_characters_is_scored_from_raw_text(nlp):
+    """Text that was once decoded wrongly has them, and so do published treebanks."""
+    assert forms(nlp("Ripe pe\x93ars fall.")) == ["Ripe", "pe\x93ars", "fall", "."]
+    gold = nlp("Ripe pears fall.").to_conllu().replace("pears", "pe\x93ars\x01")
+    scores = udlite.evaluate(udlite.Document.from_conllu(gold), nlp("Ripe pe\x93ars\x01 fall."))
+    assert scores["LAS"].f1 == 1
+
+
 def test_decomposed_accents(nlp):
     document = nlp("The cafe\u0301 is open.", ranges=True)
     assert analysis(document) == analysis(nlp("The café is open."))

@@ -13,7 +13,7 @@ from udlite.kernels.arrays import Ints, bounds_of
 from udlite.text.strings import Strings
 from udlite.text.unicode import compose
 
-_SPACES = re.compile(r"[^\S\n]+")
+_SPACES = re.compile(r"(?:[^\S\n]|[\0-\x08\x0e-\x1b\x7f])+")  # as the tokenizer sees them
 
 
 class Layout(NamedTuple):

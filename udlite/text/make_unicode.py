@@ -15,8 +15,8 @@ from udlite.text import kinds
 FOLDS = {"'": "‘’‚‛′ʼ´", '"': "“”„‟″", "-": "‐‑‒–−", "--": "—―", "...": "…"}
 KINDS = {  # the first match decides
     kinds.BREAK: r"[\n\r\v\f\x85\u2028\u2029]",
-    kinds.SPACE: r"[\p{Zs}\p{Cc}]",
-    kinds.INVISIBLE: r"[\p{DI}\ufff9-\ufffb[\p{Cf}&&\p{GCB=Control}]]",
+    kinds.SPACE: r"[\p{Zs}\0-\x1f\x7f]",
+    kinds.INVISIBLE: r"[\p{DI}\p{Cc}\ufff9-\ufffb[\p{Cf}&&\p{GCB=Control}]]",
     kinds.UPPER: r"[\p{Lu}\p{Lt}]",
     kinds.LOWER: r"\p{Ll}",
     kinds.LETTER: r"[\p{L}--\u02bc]",
