@@ -15,6 +15,7 @@ import numpy as np
 
 import udlite
 from models import cards, segmenters
+from models.compounds import with_joints
 from models.recipes import RECIPES, Language
 from models.releases import Update, with_features
 from udlite.bundle import Model
@@ -143,6 +144,10 @@ class Build:
     def dictionary(self) -> Dictionary:
         if self.language.recipe.get("segmenter") == "unidic":
             return segmenters.unidic_lemmas([unit.text for unit in self._pool.units])
+        if self.language.recipe.get("joints"):
+            gold = join_tables([treebank.table for treebank in self.language.gold])
+            rows = with_joints(self.language.dictionary.lemmas, gold.lemma.tolist())
+            return Dictionary(None, rows)
         return self.language.dictionary
 
     @cached_property
