@@ -15,7 +15,7 @@ import numpy as np
 
 import udlite
 from models import cards, segmenters
-from models.compounds import with_joints
+from models.compounds import joint_marker
 from models.recipes import RECIPES, Language
 from models.releases import Update, with_features
 from udlite.bundle import Model
@@ -97,7 +97,8 @@ class Build:
         older, today = language.releases()
         update = Update(older.table, today)
         first, *others = (treebank for treebank in language.gold if treebank.name != older.name)
-        updated = language.updated(update(older.table))
+        lemma = Strings.of(map(self._marked, older.table.lemma.tolist()))
+        updated = language.updated(update(older.table._replace(lemma=lemma)))
         if first.name == today.name:
             return [first, older._replace(table=updated), *others], self.silver
         first = first._replace(table=join_tables([updated, today.table]))
@@ -144,11 +145,16 @@ class Build:
     def dictionary(self) -> Dictionary:
         if self.language.recipe.get("segmenter") == "unidic":
             return segmenters.unidic_lemmas([unit.text for unit in self._pool.units])
-        if self.language.recipe.get("joints"):
-            gold = join_tables([treebank.table for treebank in self.language.gold])
-            rows = with_joints(self.language.dictionary.lemmas, gold.lemma.tolist())
-            return Dictionary(None, rows)
-        return self.language.dictionary
+        rows = self.language.dictionary.lemmas
+        return Dictionary(None, [(form, self._marked(lemma), tags) for form, lemma, tags in rows])
+
+    @cached_property
+    def _marked(self) -> Callable[[str], str]:
+        language = self.language
+        if "joints" not in language.recipe:
+            return str
+        lemmas = join_tables([treebank.table for treebank in language.gold]).lemma.tolist()
+        return joint_marker(language.dictionary.lemmas, lemmas, language.recipe["joints"])
 
     @cached_property
     def _first_tokenizer(self) -> Pipeline:

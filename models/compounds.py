@@ -1,22 +1,22 @@
-"""Mark the joints of compounds in a lemma list with `#`, as a treebank's own lemmas do."""
+"""Mark the joints of compounds in a lemma list as a treebank's own lemmas do."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-MARK, SHORTEST_PART, UNLISTED = "#", 3, 10**6
+SHORTEST_PART, UNLISTED = 3, 10**6
 Row = tuple[str, str, str]
 
 
-def with_joints(rows: Sequence[Row], gold: Iterable[str]) -> list[Row]:
+def joint_marker(rows: Sequence[Row], gold: Iterable[str], mark: str) -> Callable[[str], str]:
     """`rows` have the commonest forms first. A lemma of the treebank is marked as it is there."""
-    known = {lemma.replace(MARK, "").lower(): lemma.lower() for lemma in gold}
+    known = {lemma.replace(mark, "").lower(): lemma.lower() for lemma in sorted(gold, key=len)}
     parts = _Parts(rows)
     places = parts.places(known)
-    joints = {word: {*accumulate(map(len, known[word].split(MARK)))} for word in known}
+    joints = {word: {*accumulate(map(len, known[word].split(mark)))} for word in known}
     classifier = HistGradientBoostingClassifier(max_depth=4, random_state=1)
     classifier.fit(parts.features(places), [at in joints[word] for word, at in places])
 
@@ -27,9 +27,9 @@ def with_joints(rows: Sequence[Row], gold: Iterable[str]) -> list[Row]:
 
     def marked(lemma: str) -> str:
         own = joints.get(lemma.lower(), ())
-        return "".join(MARK * (at in own) + letter for at, letter in enumerate(lemma))
+        return "".join(mark * (at in own) + letter for at, letter in enumerate(lemma))
 
-    return [(form, marked(lemma), tags) for form, lemma, tags in rows]
+    return marked
 
 
 class _Parts:

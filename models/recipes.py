@@ -94,9 +94,9 @@ class Language:
             pairs = (pair for pair in feats.split("|") if is_allowed(*pair.partition("=")[::2]))
             return "|".join(pairs) or "_"
 
-        pairs = zip(table.form.tolist(), table.lemma.tolist(), strict=True)
+        columns = table.form.tolist(), table.lemma.tolist(), table.upos.tolist()
         return table._replace(
-            lemma=Strings.of(x if x == form or _is_plain(x) else "_" for form, x in pairs),
+            lemma=Strings.of(map(self._learnable, *columns)),
             feats=Strings.of(map(kept, table.upos.tolist(), table.feats.tolist())),
             deprel=Strings.of(relabel.get(name, name) for name in table.deprel.tolist()),
         )
@@ -112,6 +112,13 @@ class Language:
             for form, upos in words
         )
         return silver._replace(lemma=Strings.of(found))
+
+    def _learnable(self, form: str, lemma: str, upos: str) -> str:
+        if upos == "VERB" and "joints" in self.recipe:
+            # A particle that stands elsewhere in the sentence could only be guessed.
+            *particles, verb = lemma.split(mark := self.recipe["joints"])
+            lemma = mark.join([*(p for p in particles if p.lower() in form.lower()), verb])
+        return lemma if lemma == form or _is_plain(lemma) else "_"
 
     def _unscored(self, data: str) -> Treebank:
         treebank, scored = self._read(data), set(texts(self.test.table))

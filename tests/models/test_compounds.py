@@ -3,7 +3,7 @@
 import random
 from itertools import product
 
-from models.compounds import with_joints
+from models.compounds import joint_marker
 
 
 def test_joints_are_learnt_from_the_treebank_and_found_in_other_lemmas():
@@ -14,4 +14,5 @@ def test_joints_are_learnt_from_the_treebank_and_found_in_other_lemmas():
     rng.shuffle(longer := compounds + derived)
     words = simple + longer
     rows = [(plain, plain, "_") for plain in (word.replace("#", "") for word in words)]
-    assert [lemma for _, lemma, _ in with_joints(rows, words[::2])] == words
+    marked = joint_marker(rows, words[::2], "#")
+    assert [marked(lemma) for _, lemma, _ in rows] == words

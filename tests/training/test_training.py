@@ -322,3 +322,13 @@ def test_one_sentence_does_not_wreck_a_base(toy_model):
 def test_a_part_of_another_shape_starts_afresh_and_says_so(toy_model, caplog):
     nlp = udlite.train(toy(), base=toy_model, parts="parser", parser_width=32, **QUICK)
     assert nlp.model.parser.network.embedding.width == 32 and "starts afresh" in caplog.text
+
+
+def test_a_letter_stands_for_its_twin_that_the_treebank_uses():
+    nlp = udlite.train(udlite.Document.from_conllu(toy_treebank(80).replace("s", "ș")), **QUICK)
+    usual, typed = (nlp(f"The wea{s}el{s} vi{s}ited {s}pider{s}.").words for s in "șş")
+    assert typed[1].lemma == "weașel"
+    assert [(w.lemma, w.feats, w.deprel) for w in typed] == [
+        (w.lemma, w.feats, w.deprel) for w in usual
+    ]
+    assert typed[1].form == "weaşelş"

@@ -12,7 +12,7 @@ import regex
 
 from udlite.text import kinds
 
-FOLDS = {"'": "‘’‚‛′ʼ´", '"': "“”„‟″", "-": "‐‑‒–−", "--": "—―", "...": "…"}
+FOLDS = {"'": "‘’‚‛′ʼ´΄", '"': "“”„‟″", "-": "‐‑‒–−", "--": "—―", "...": "…"}
 KINDS = {  # the first match decides
     kinds.BREAK: r"[\n\r\v\f\x85\u2028\u2029]",
     kinds.SPACE: r"[\p{Zs}\0-\x1f\x7f]",

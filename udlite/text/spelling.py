@@ -26,6 +26,7 @@ N_KEYS = CLASS + N_CLASSES
 
 # The values of CASING.
 SMALL, CAPITALIZED, CAPITALS, MIXED, NUMERIC, NO_LETTERS = range(1, 7)
+ACTS_LIKE, STANDS_FOR = 1, 2  # a mark's kin changes its keys, and a letter's twin its view too
 LONGEST_SHAPE = 6
 FIRST_NON_LATIN, FIRST_FULL_WIDTH, SPACE = 0x250, 0xFF00, ord(" ")
 
@@ -33,7 +34,7 @@ FIRST_NON_LATIN, FIRST_FULL_WIDTH, SPACE = 0x250, 0xFF00, ord(" ")
 class Kinship(NamedTuple):
     """What a model takes to be alike."""
 
-    characters: Index  # mix(1, a character that its treebank lacks): the one that it acts like
+    characters: Index  # mix(ACTS_LIKE or STANDS_FOR, a character that its treebank lacks): another
     words: Index  # by LOWER key
     classes: Int16s  # (words, N_CLASSES), from vectors or from a user's lists; 0 for none
 
@@ -86,7 +87,7 @@ def spelling_of(work: Workspace, forms: Strings, kinship: Kinship, unicode: Unic
     spans = empty(work, (len(firsts), 2), np.int64)
     for word in range(len(firsts)):
         data = forms.data[forms.spans[firsts[word], 0] : forms.spans[firsts[word], 1]]
-        start, size = size, size + _fold(data, unicode, letters[size:], lower[size:])
+        start, size = size, size + _fold(data, kinship, unicode, letters[size:], lower[size:])
         spans[word, 0], spans[word, 1] = start, size
         _make_keys(letters[start:size], lower[start:size], kinship, unicode, keys[word])
     return Spelling(types, keys, spans, letters[:size], lower[:size])
@@ -102,11 +103,13 @@ def hash_letters(key: int, letters: Codes, start: int, end: int) -> int:
 
 
 @helper
-def _fold(data: Bytes, unicode: Unicode, letters: Codes, lower: Codes) -> int:
+def _fold(data: Bytes, kinship: Kinship, unicode: Unicode, letters: Codes, lower: Codes) -> int:
     """Write one word's view, which is never empty unless the word is, and return its length."""
     size = at = 0
     while at < len(data):
         code, at = decode(data, at)
+        twin = find(kinship.characters, mix(STANDS_FOR, code)) if code > 0xFF else -1
+        code = code if twin < 0 else twin
         character = about(unicode, code)
         if character.kind <= kinds.INVISIBLE:
             if size == 0:
@@ -132,7 +135,7 @@ def _fold(data: Bytes, unicode: Unicode, letters: Codes, lower: Codes) -> int:
 @helper
 def _as_known(code: int, kinship: Kinship, unicode: Unicode) -> int:
     is_letter = about(unicode, code).kind >= kinds.DIGIT and code < FIRST_FULL_WIDTH
-    kin = -1 if is_letter else find(kinship.characters, mix(1, code))
+    kin = -1 if is_letter else find(kinship.characters, mix(ACTS_LIKE, code))
     return code if kin < 0 else kin
 
 

@@ -1,4 +1,4 @@
-"""For each mark that a treebank lacks, the most similar one that it has."""
+"""For each mark or letter that a treebank lacks, the most similar one that it has."""
 
 import re
 import unicodedata
@@ -11,11 +11,13 @@ import numpy as np
 from udlite.document.table import Table
 from udlite.text import kinds
 from udlite.text.hashing import Index, mix_arrays
-from udlite.text.spelling import spell
+from udlite.text.spelling import ACTS_LIKE, STANDS_FOR, spell
 from udlite.text.unicode import UNICODE, code_points
 
 LEAST_SHARE, LEAST_COUNT = 1 / 20_000, 2  # of a treebank's words, for a mark to be known
 FULL_WIDTH = range(0xFF01, 0xFF5F)
+# Letters that keyboards and old encodings put for each other, in Romanian and in Persian.
+TWINS, RARER = ("şș", "ţț", "يىی", "كک"), 20
 
 # Families, by Unicode's names. If a treebank has none of a family, the later ones are tried.
 FAMILIES = {
@@ -58,8 +60,19 @@ def find_kin(table: Table) -> Index:
     lacking = {*family_of, *map(chr, FULL_WIDTH)} - set(known)
     kin = {character: next(iter(choices(character)), None) for character in sorted(lacking)}
     pairs = [character + other for character, other in kin.items() if other]
-    codes = code_points("".join(pairs)).reshape(-1, 2)
-    return Index.of(mix_arrays(1, codes[:, 0]), codes[:, 1])
+    twins = list(_twins(counts))
+    codes = code_points("".join(pairs + twins)).reshape(-1, 2)
+    relations = np.repeat([ACTS_LIKE, STANDS_FOR], [len(pairs), len(twins)])
+    return Index.of(mix_arrays(relations, codes[:, 0]), codes[:, 1])
+
+
+def _twins(counts: Counter[str]) -> Iterable[str]:
+    """A letter, and the one that the treebank all but always has in its place."""
+    for twins in TWINS:
+        usual = max(twins, key=counts.__getitem__)
+        for letter in twins:
+            if counts[usual] > RARER * (counts[letter] + 1):
+                yield from dict.fromkeys((letter + usual, (letter + usual).upper()))
 
 
 @cache
