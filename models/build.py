@@ -31,7 +31,7 @@ from udlite.formats.dictionary import Dictionary
 from udlite.pipeline.stages import Pipeline
 from udlite.text.strings import Strings
 from udlite.training.card import new_card, summary
-from udlite.training.combine import combine
+from udlite.training.combine import combine, with_xpos_of
 from udlite.training.run import PARTS
 from udlite.training.settings import Settings
 from udlite.training.strong import train_strong
@@ -99,6 +99,7 @@ class Build:
         first, *others = (treebank for treebank in language.gold if treebank.name != older.name)
         lemma = Strings.of(map(self._marked, older.table.lemma.tolist()))
         updated = language.updated(update(older.table._replace(lemma=lemma)))
+        updated = with_xpos_of(today.table, updated)
         if first.name == today.name:
             return [first, older._replace(table=updated), *others], self.silver
         first = first._replace(table=join_tables([updated, today.table]))

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 import udlite
 from udlite.document.table import Table
 from udlite.text.strings import Strings
-from udlite.training.combine import with_xpos_of
 from udlite.training.treebanks import Treebank
 
 LEAST_MISSED = 20  # a release lacks a label if it should have so many uses, and has under a tenth
@@ -17,7 +16,6 @@ class Update:
     """Only labels that one release lacks are touched. A model of today's file chooses them."""
 
     def __init__(self, older: Table, today: Treebank) -> None:
-        self._today = today.table
         self._nlp = udlite.train(today, parts=["tagger", "parser"], parser_epochs=12)
         self._new_features = _missed(_feature_names(today.table), _feature_names(older))
         before, now = older.deprel.tolist(), today.table.deprel.tolist()
@@ -42,7 +40,7 @@ class Update:
         )
         guessed = with_features(table, self._nlp).feats.tolist()
         feats = Strings.of(map(self._merged, table.feats.tolist(), guessed))
-        return with_xpos_of(self._today, table._replace(feats=feats, deprel=deprel))
+        return table._replace(feats=feats, deprel=deprel)
 
     def _relations(self, table: Table) -> list[str]:
         bare = udlite.Document.from_table(_without(table, "xpos", "deprel"))
