@@ -15,6 +15,7 @@ import numpy as np
 
 import udlite
 from models import cards, segmenters
+from models.clitics import listed_clitics
 from models.compounds import joint_marker
 from models.recipes import RECIPES, Language
 from models.releases import Update, with_features
@@ -162,7 +163,10 @@ class Build:
         return self._kept("tokenizer", self._tokenize)
 
     def _tokenize(self, *more: Treebank) -> Pipeline:
-        tokens = Path(__file__).with_name("tokens") / f"{self.language.code}.txt"
+        language, tokens = self.language, self.folder / "tokens.txt"
+        own = Path(__file__).with_name("tokens").glob(f"{language.code}.txt")
+        lines = listed_clitics(language.dictionary, language.recipe.get("clitics", []))
+        tokens.write_text("\n".join([*lines, *(path.read_text("utf-8") for path in own)]), "utf-8")
         return udlite.train(
             *self.language.gold,
             *more,
@@ -170,7 +174,7 @@ class Build:
             text=self._pool.units,
             language=self.language.code,
             dictionary=self.language.dictionary,
-            tokens=tokens if tokens.exists() else None,
+            tokens=tokens,
             extra_cap=1000 if more else 2,
         )
 

@@ -332,3 +332,20 @@ def test_a_letter_stands_for_its_twin_that_the_treebank_uses():
         (w.lemma, w.feats, w.deprel) for w in usual
     ]
     assert typed[1].form == "weaşelş"
+
+
+@pytest.mark.parametrize("lemma", ["…", "..."])
+def test_the_lemma_of_a_typographic_mark_follows_the_treebank(lemma):
+    data = toy_treebank(60).replace("\t.\t.\tPUNCT", f"\t…\t{lemma}\tPUNCT")
+    nlp = udlite.train(udlite.Document.from_conllu(data), parts=["tagger"], **QUICK)
+    words = nlp.tag(udlite.Document.from_words([["The", "otter", "—", "…"]])).words
+    assert [word.lemma for word in words[2:]] == (["—", "…"] if lemma == "…" else ["--", "..."])
+
+
+def test_one_abbreviation_gives_no_rule_for_another():
+    data = toy_treebank(100)
+    for short, noun in zip("ohbr", ["otter", "heron", "badger", "rabbit"], strict=True):
+        data = data.replace(f"\t{noun}\t{noun}\t", f"\t{short}.\t{short}rdinary\t")
+    nlp = udlite.train(udlite.Document.from_conllu(data), parts=["tagger"], **QUICK)
+    words = nlp.tag(udlite.Document.from_words([["The", "k.", "greeted", "o.", "."]])).words
+    assert (words[1].lemma, words[3].lemma) == ("k.", "ordinary")

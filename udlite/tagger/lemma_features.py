@@ -16,6 +16,7 @@ from udlite.text.spelling import PREFIX, SUFFIX
 N_GENERAL, LONGEST_ENDING, N_LISTED = 12, 6, 7
 MOST_FEATURES = N_GENERAL + 3 * LONGEST_ENDING + N_LISTED + MOST_OF_TAG
 UNLISTED, LISTED_OTHERWISE, LISTED_SO = range(3)
+FULL_STOP = ord(".")
 
 
 class Word(NamedTuple):
@@ -43,6 +44,9 @@ def lemma_options(lexicon: Lexicon, codes: Array, word: Word, out: Array) -> int
                 is_kept |= upos != VERB or lexicon.vocabulary.readings[row].edit == 0
             for row in entries_of(lexicon.lemmas, lemma):
                 is_kept |= upos != VERB or codes[lexicon.lemmas.entries[row].value].upos == VERB
+        if word.lower[-1] == FULL_STOP:  # what one abbreviation stands for says nothing of another
+            start, end = span(edits, out[made].edit, ADD_BACK)
+            is_kept &= start == end
         for listed in range(n_listed):
             is_kept &= out[listed].lemma != lemma
         out[count] = out[made]

@@ -34,7 +34,7 @@ from udlite.tagger.lexicon import (
 )
 from udlite.tagger.tagset import N_UPOS
 from udlite.text.hashing import mix, number_keys
-from udlite.text.spelling import EXACT, LOWER, Spelling
+from udlite.text.spelling import EXACT, LOWER, NO_LETTERS, Spelling
 from udlite.text.strings import NEWLINE, Strings
 from udlite.text.unicode import Unicode, about, encode_at
 
@@ -45,7 +45,7 @@ CASINGS_SHAPE = N_FORM_CASINGS, N_UPOS, 2
 
 class Lemmatizer(NamedTuple):
     weights: Int8s  # by hash; the length is a power of two
-    casings: Int8s  # CASINGS_SHAPE: how to case a new word's lemma
+    casings: Int8s  # CASINGS_SHAPE: how to case a new word's lemma, and any mark's
 
     def check(self) -> None:
         require(self.weights.ndim == 1 and len(self.weights).bit_count() == 1)
@@ -116,8 +116,11 @@ def lemmatize(
     data, at = empty(work, room, np.uint8), 0
     for kind in range(len(firsts)):
         edit, casing = spans[kind, 0], spans[kind, 1]
-        start, end = _span(spelling, spelling.types[firsts[kind]])
+        word_type = spelling.types[firsts[kind]]
+        start, end = _span(spelling, word_type)
         letters = (spelling.letters if casing == AS_TYPED else spelling.lower)[start:end]
+        if edit == 0 and spelling.marks[word_type] and model.casings[NO_LETTERS, 0, 0] == AS_TYPED:
+            letters = spelling.marks[word_type : word_type + 1]
         size = _apply(edits, edit, casing == CAPITALIZE, letters, unicode, data[at:])
         spans[kind, 0], spans[kind, 1], data[at + size] = at, at + size, NEWLINE
         at += size + 1

@@ -55,6 +55,7 @@ class Spelling(NamedTuple):
     spans: Ints
     letters: Codes
     lower: Codes  # the same letters in lower case
+    marks: Codes  # each type's character as typed, if it has only one and that is no letter; else 0
 
     def views(self, lower: bool = False) -> list[str]:
         """Each type's view, as a string."""
@@ -84,13 +85,16 @@ def spelling_of(work: Workspace, forms: Strings, kinship: Kinship, unicode: Unic
         room += forms.spans[first, 1] - forms.spans[first, 0]  # folding keeps within the bytes
     letters, lower = empty(work, room, np.int32), empty(work, room, np.int32)
     keys = zeros(work, (len(firsts), N_KEYS), np.int64)
-    spans = empty(work, (len(firsts), 2), np.int64)
+    spans, marks = empty(work, (len(firsts), 2), np.int64), zeros(work, len(firsts), np.int32)
     for word in range(len(firsts)):
         data = forms.data[forms.spans[firsts[word], 0] : forms.spans[firsts[word], 1]]
         start, size = size, size + _fold(data, kinship, unicode, letters[size:], lower[size:])
         spans[word, 0], spans[word, 1] = start, size
         _make_keys(letters[start:size], lower[start:size], kinship, unicode, keys[word])
-    return Spelling(types, keys, spans, letters[:size], lower[:size])
+        if len(data) and keys[word, CASING] == NO_LETTERS:
+            code, end = decode(data, 0)
+            marks[word] = code * (end == len(data) and about(unicode, code).kind > kinds.INVISIBLE)
+    return Spelling(types, keys, spans, letters[:size], lower[:size], marks)
 
 
 @helper

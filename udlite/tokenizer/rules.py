@@ -165,7 +165,7 @@ def _links_words(rows: Array, mark: int) -> bool:
 @helper
 def _apply_listing(rows: Array, reading: Reading, trie: Index, listed: Ints, first: int) -> int:
     """Apply the longest entry that begins at this piece, if any, and return its last piece."""
-    (types, keys, _, _, _), notes = reading
+    types, keys, notes = reading.spelling.types, reading.spelling.keys, reading.notes
     key, bits = _first_key(keys[types[first]]), listed[types[first]]
     last, piece, found = first, first, bits
     while found & listing.BEGUN and rows[piece].gap == NOTHING:

@@ -2,16 +2,17 @@
 
 import numpy as np
 
+from udlite.document.table import Table
 from udlite.kernels.arrays import Array, Bools, Int8s, Ints, ranges
 from udlite.tagger.counting import Entries
 from udlite.tagger.counts import Counts
-from udlite.tagger.edits import IN_LOWER_CASE, N_CASINGS
+from udlite.tagger.edits import AS_TYPED, IN_LOWER_CASE, N_CASINGS
 from udlite.tagger.evidence import GUESSER_SUFFIXES
 from udlite.tagger.lemmas import CASINGS_SHAPE, LONGEST_ACRONYM
 from udlite.tagger.lexicon import ANY_UPOS, NO_ENDING, Lexicon
 from udlite.tagger.vocabulary import KEY_MASK
-from udlite.text.hashing import ABSENT, distinct, mix_arrays
-from udlite.text.spelling import CASING, LOWER, N_SUFFIXES, SHAPE, SMALL, SUFFIX
+from udlite.text.hashing import ABSENT, distinct, hash_strings, mix_arrays
+from udlite.text.spelling import CASING, LOWER, N_SUFFIXES, NO_LETTERS, SHAPE, SMALL, SUFFIX, spell
 
 RARE, RARE_SHARE = 10, 0.6  # the guesser learns from words seen this seldom, or from this share
 RAREST_EDIT = 0.001
@@ -128,3 +129,13 @@ class Census:
         order = order[entries.has_lemma[order] & (counts[order] > 0)]
         donors[groups[order]] = entries.analysis[order]
         return np.where(entries.has_lemma | (donors[groups] < 0), entries.analysis, donors[groups])
+
+
+def with_marks(casings: Int8s, gold: Table) -> Int8s:
+    """Words without letters are AS_TYPED if the treebank's lemma of „ is „, and not its view."""
+    spelling, casings = spell(gold.form), casings.copy()
+    views = zip(spelling.marks.tolist(), spelling.views(), strict=True)
+    is_folded = np.array([mark and chr(mark) != view for mark, view in views], bool)
+    is_same = (hash_strings(gold.form) == hash_strings(gold.lemma))[is_folded[spelling.types]]
+    casings[NO_LETTERS] = AS_TYPED if 2 * is_same.sum() > len(is_same) else IN_LOWER_CASE
+    return casings

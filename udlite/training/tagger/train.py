@@ -22,7 +22,7 @@ from udlite.tagger.vocabulary import NO_VOCABULARY
 from udlite.text.spelling import Kinship
 from udlite.training.settings import Settings, scaled_epochs
 from udlite.training.tagger.folds import blocks_of, join_lattices, make_folds
-from udlite.training.tagger.lexicon import Census
+from udlite.training.tagger.lexicon import Census, with_marks
 from udlite.training.tagger.perceptron import Examples, Learner, find_targets, learn_tags, quantize
 from udlite.training.tagger.ranking import train_ranker
 from udlite.training.tagger.templates import TEMPLATES
@@ -80,9 +80,9 @@ def train_tagger(
     lemmatizer = base.lemmatizer if base else None
     if entries.has_lemma.any():
         ranker = train_ranker(census, gold_words, folds, lemmatizer and lemmatizer.weights, rng)
-        lemmatizer = Lemmatizer(
-            ranker, lemmatizer.casings if lemmatizer else census.lemma_casings(counts)
-        )
+        gold = table.select(np.arange(variants.silver, variants.n_sentences))
+        casings = with_marks(census.lemma_casings(counts), gold)
+        lemmatizer = Lemmatizer(ranker, lemmatizer.casings if lemmatizer else casings)
     tagger = Tagger(tagset, census.lexicon(counts), templates, weights, pruning / step, lemmatizer)
     lemma = table.lemma
     for words, own, spelling in folds:
