@@ -37,13 +37,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("root", type=Path, metavar="DATA")
     parser.add_argument("codes", nargs="*", metavar="CODE", default=list(RECIPES))
+    parser.add_argument("-m", "--model", help="in place of each language's own, such as teacher")
     args = parser.parse_args()
     with open(args.root / "languages.tsv", encoding="utf-8") as file:
         published = {row["code"]: row for row in csv.DictReader(file, delimiter="\t")}
     rows, errors = [], Counter[str]()
     for code in args.codes:
         gold = Language(code, args.root).test.table
-        parsed = udlite.load(code)(raw_text(gold)).table
+        parsed = udlite.load(args.model or code)(raw_text(gold)).table
         scores = dict(zip(METRICS, official_scores(gold, parsed), strict=True))
         errors += (own := validator_errors(parsed, code))
         beyond = (own - validator_errors(gold, code)).total() * 1000 / parsed.n_sentences
