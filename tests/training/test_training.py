@@ -340,6 +340,8 @@ def test_the_lemma_of_a_typographic_mark_follows_the_treebank(lemma):
     nlp = udlite.train(udlite.Document.from_conllu(data), parts=["tagger"], **QUICK)
     words = nlp.tag(udlite.Document.from_words([["The", "otter", "—", "…"]])).words
     assert [word.lemma for word in words[2:]] == (["—", "…"] if lemma == "…" else ["--", "..."])
+    given = udlite.Document.from_conllu(toy_treebank(20, blank=[2]).replace("\t.\t_", "\t…\t_"))
+    assert {w.lemma for w in nlp.tag(given, fill=True).words if w.upos == "PUNCT"} == {lemma}
 
 
 def test_one_abbreviation_gives_no_rule_for_another():

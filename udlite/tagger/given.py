@@ -28,7 +28,10 @@ def predict_given(
     )
     old_types = spelling.types[firsts]
     spelling = spelling._replace(
-        types=types, keys=spelling.keys[old_types], spans=spelling.spans[old_types]
+        types=types,
+        keys=spelling.keys[old_types],
+        spans=spelling.spans[old_types],
+        marks=spelling.marks[old_types],
     )
     columns = table.upos, table.xpos, table.feats, table.deprel
     cells = zip(*(column.take(firsts).tolist() for column in columns), strict=True)
