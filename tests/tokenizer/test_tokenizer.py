@@ -90,6 +90,12 @@ def test_one_stray_space_makes_no_tokens_with_spaces():
     assert "grey" in forms(nlp.tokenize("The grey heron helped otters."))
 
 
+def test_marks_of_markdown_stay_in_tokens_if_the_treebank_has_them_there():
+    text = toy_treebank(200).replace("\theron\theron", "\t§_7\t§_7")
+    nlp = udlite.train(Document.from_conllu(text), parts="tokenizer", **QUICK)
+    assert "§_9" in forms(nlp.tokenize("The otter helped §_9."))
+
+
 def test_a_listed_compound_is_not_cut(tmp_path):
     text = toy_treebank(200).replace("\theron\theron", "\tsea-heron\tsea-heron")
     (path := tmp_path / "lemmas.tsv").write_text("sea-heron\tsea-heron\nThe-the-The\tthe-the\n")

@@ -39,9 +39,11 @@ class Linear:
         self.dense = Dense(self.weights.value, self.affine.value)  # type: ignore[arg-type]
 
     def take_over(self, layer: Dense) -> None:
-        """Start from a trained layer, which may have fewer outputs."""
+        """Start from a trained layer, which may have fewer outputs. New ones start as its mean."""
         weights, bias = layer.in_floats()
         used = (bias > NEVER).nonzero()[0]
+        self.weights.value[:, : self.outputs] = weights[:, used].mean(1, keepdims=True)
+        self.affine.value[BIAS, : self.outputs] = bias[used].mean()
         self.weights.value[:, used], self.affine.value[BIAS, used] = weights[:, used], bias[used]
 
     def forward(self, x: Floats) -> Floats:

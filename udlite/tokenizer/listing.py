@@ -22,6 +22,7 @@ TRAILING = 1 << 5  # an abbreviation that often ends sentences, though not befor
 NUMBERING = 1 << 6  # an abbreviation only if a number follows
 DOTTED = 1 << 7  # an abbreviation that is WHOLE wherever the sentence must go on
 STARTER = 1 << 8  # it often begins a sentence, and is no name
+INNER = 1 << 9  # a mark of Markdown that the treebank has inside tokens, as in `§_1`
 ABBREVIATED = ABBREVIATION | TRAILING | NUMBERING
 
 

@@ -81,6 +81,9 @@ def read(work: Workspace, pieces: Pieces, conventions: Conventions, unicode: Uni
         listed[word] = max(find(conventions.listed, _first_key(keys[word])), 0)
         for n in range(N_SUFFIXES if len(conventions.endings.slots) > 1 else 0):
             is_doubted[word] |= find(conventions.endings, keys[word, SUFFIX + n]) >= 0
+    for piece in range(len(rows)):
+        if listed[spelling.types[piece]] & listing.INNER:
+            rows[piece].role = kinds.NO_ROLE
     _face(rows, reading)
     for piece in range(len(rows)):
         reading.notes[piece].labels = _possible_labels(
@@ -89,7 +92,7 @@ def read(work: Workspace, pieces: Pieces, conventions: Conventions, unicode: Uni
         reading.notes[piece].is_doubted = is_doubted[spelling.types[piece]]
     piece = 0
     while piece < len(rows):
-        if listed[spelling.types[piece]] & ~listing.STARTER:
+        if listed[spelling.types[piece]] & ~(listing.STARTER | listing.INNER):
             piece = _apply_listing(rows, reading, conventions.listed, listed, piece)
         piece += 1
     return reading

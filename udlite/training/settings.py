@@ -110,3 +110,8 @@ def describe_settings() -> str:
 def scaled_epochs(epochs: float, n_words: int) -> int:
     """Epochs are stated for 200,000 words; a smaller treebank gets more, a larger one fewer."""
     return max(1, round(epochs * min((200_000 / n_words) ** 0.45, 4)))
+
+
+def boldness(n_words: int) -> float:
+    """How far training may move a base model. Few words would only make it forget."""
+    return min(max(n_words / 20_000, 0.18), 1)

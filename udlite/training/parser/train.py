@@ -30,7 +30,7 @@ from udlite.text.strings import Strings
 from udlite.training.parser.calibration import USUAL_CALIBRATION
 from udlite.training.parser.network import N_TAG_VALUES, Network, Words
 from udlite.training.parser.oracles import DYNAMIC, NONE, SEARCH, STATIC, count_crossing
-from udlite.training.settings import Settings, scaled_epochs
+from udlite.training.settings import Settings, boldness, scaled_epochs
 from udlite.training.variants import Variants
 
 FEATURES = np.array(
@@ -134,7 +134,8 @@ def _count_features(features: Features, n_words: int) -> tuple[Ints, Array]:
 def _eased(settings: Settings, n_words: int, has_base: bool) -> Settings:
     """A large treebank needs less regularising. A trained network should change only gently."""
     if has_base:
-        return replace(settings, parser_decay=0, parser_rate=settings.parser_rate * GOING_ON_RATE)
+        rate = settings.parser_rate * GOING_ON_RATE * boldness(n_words)
+        return replace(settings, parser_decay=0, parser_rate=rate)
     share = min(SMALL_TREEBANK / n_words, 1)
     decay, dropout = settings.parser_decay * share**0.8, settings.parser_dropout * share**0.4
     return replace(settings, parser_decay=decay, parser_dropout=dropout)

@@ -20,7 +20,7 @@ from udlite.tagger.tagset import MOST_PARTS, Tagset, choose_parts
 from udlite.tagger.viterbi import decode
 from udlite.tagger.vocabulary import NO_VOCABULARY
 from udlite.text.spelling import Kinship
-from udlite.training.settings import Settings, scaled_epochs
+from udlite.training.settings import Settings, boldness, scaled_epochs
 from udlite.training.tagger.folds import blocks_of, join_lattices, make_folds
 from udlite.training.tagger.lexicon import Census, with_marks
 from udlite.training.tagger.perceptron import Examples, Learner, find_targets, learn_tags, quantize
@@ -75,6 +75,8 @@ def train_tagger(
     )
     scorer = Scorer(Weights(first, width_of(tagset), tagset.codes), templates, pruning)
     average, predicted = _bag(variants, scorer, examples, settings, rng, report)
+    if base:
+        average = first + boldness(variants.n_words) ** 0.5 * (average - first)
     weights, step = quantize(average, LEAST_STEP * settings.tagger_margin)
 
     lemmatizer = base.lemmatizer if base else None

@@ -15,7 +15,7 @@ from udlite.kernels.arrays import Bools
 from udlite.text.hashing import NO_KEYS, Index, key_counts
 from udlite.text.spelling import EXACT, LOWER, NO_KINSHIP, PREFIX, SHAPE, SUFFIX, spell
 from udlite.text.strings import Strings
-from udlite.tokenizer.listing import APART, SEVERAL, STARTER, WHOLE, listing_of
+from udlite.tokenizer.listing import APART, INNER, SEVERAL, STARTER, WHOLE, listing_of
 from udlite.tokenizer.model import Tokenizer
 from udlite.tokenizer.multiword import Splitter
 from udlite.tokenizer.passages import label_passages
@@ -73,6 +73,7 @@ def learn_conventions(
     for token in splitter.certain:
         entries[token] = entries.get(token, 0) | SEVERAL | WHOLE
     entries |= {token: WHOLE | APART for token in singles if not token.endswith(".")}
+    entries |= dict.fromkeys(_inner_marks(tokens.form.tolist()), INNER)
 
     spaces, ending_keys = _learn_spaces(tokens.form.tolist()), _ending_keys(endings)
     kinship = NO_KINSHIP._replace(characters=find_kin(gold))
@@ -136,6 +137,13 @@ def _learn_spaces(forms: list[str]) -> int:
     if len(spaced) - n_numbers >= max(LEAST_SPACED, SPACED_SHARE * len(forms)):
         return ANYWHERE
     return IN_NUMBERS if n_numbers >= LEAST_SPACED else NOWHERE
+
+
+def _inner_marks(forms: list[str]) -> list[str]:
+    """Those of Markdown's marks that often join a word to a sign."""
+    found = (re.findall(r"[^\w*]([_*])[^\W_]|[^\W_]([_*])[^\w*]", form) for form in forms)
+    counts = Counter(mark for own in found for mark in {*map("".join, own)})
+    return [mark for mark, n in counts.items() if n >= max(LEAST_SPACED, SPACED_SHARE * len(forms))]
 
 
 def _ending_keys(endings: set[str]) -> Index:
