@@ -9,6 +9,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from llvmlite import ir
+from llvmlite.binding import parse_assembly
 from numba.core import cgutils
 
 from udlite.kernels.vectors import BYTE_ZERO, INT32, LANES, broadcast, call, shuffle
@@ -20,6 +21,13 @@ STEPS, MOST_WEIGHT = 4, 128
 
 INT8, INT16 = ir.IntType(8), ir.IntType(16)
 Terms = list[tuple[Any, Any]]  # for each step: the inputs as one number, and the weights
+_SUM_OF_BYTES = """
+declare i32 @llvm.vector.reduce.add.v16i32(<16 x i32>)
+define i32 @sum(<16 x i8> %bytes) {
+  %wide = sext <16 x i8> %bytes to <16 x i32>
+  %sum = call i32 @llvm.vector.reduce.add.v16i32(<16 x i32> %wide)
+  ret i32 %sum
+}"""
 
 
 class Products(NamedTuple):
@@ -28,6 +36,14 @@ class Products(NamedTuple):
     add: Callable[[Any, Any, Terms], Any]
     steps: int = 1  # that `add` takes at once
     is_centred: bool = False  # it takes BYTE_ZERO off the inputs itself
+
+
+def features_of(codegen: Any) -> set[str]:
+    """LLVM does not list ARM's dot product among a host's features, so see whether it uses it."""
+    triple, _, listed = codegen.magic_tuple()
+    is_arm = triple.startswith(("aarch64", "arm64"))
+    has_dot = is_arm and "sdot" in codegen._tm.emit_assembly(parse_assembly(_SUM_OF_BYTES))
+    return {*listed.split(","), *(["+dotprod"] if has_dot else [])}
 
 
 def choose(features: set[str], is_float: bool) -> Products:

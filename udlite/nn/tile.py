@@ -8,7 +8,7 @@ from numba.extending import intrinsic
 
 from udlite.kernels.jit import address
 from udlite.kernels.vectors import INT32, INT64, broadcast
-from udlite.nn.products import DEPTH, choose
+from udlite.nn.products import DEPTH, choose, features_of
 
 PANEL = 32  # columns whose byte weights lie together
 TILE_ROWS = 6
@@ -52,7 +52,7 @@ def tile(_: Any, arrays: Any, row: Any, column: Any, height: Any) -> Any:
         x, row_scales, rows, weights, affine, out = (
             _Array(context, builder, *pair) for pair in zip(arrays, values, strict=True)
         )
-        products = choose(set(context.codegen().magic_tuple()[2].split(",")), is_float)
+        products = choose(features_of(context.codegen()), is_float)
         number, depth = (ir.FloatType(), 1) if is_float else (INT32, DEPTH)
         vector = ir.VectorType(number, products.lanes)
         floats = ir.VectorType(ir.FloatType(), products.lanes)
