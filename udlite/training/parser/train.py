@@ -8,7 +8,7 @@ import numpy as np
 
 from udlite.document.table import Morphology, Table
 from udlite.grammar.rules import Grammar
-from udlite.kernels.arrays import Array, Ints, bounds_of, chunks, ranges
+from udlite.kernels.arrays import Array, Ints, bounds_of, chunks
 from udlite.kernels.workspace import Workspace, copied, entry
 from udlite.nn.layers import choose_features
 from udlite.parser.features import Features, describe
@@ -28,6 +28,7 @@ from udlite.text.spelling import (
 )
 from udlite.text.strings import Strings
 from udlite.training.parser.calibration import USUAL_CALIBRATION
+from udlite.training.parser.grafts import Grafter
 from udlite.training.parser.network import N_TAG_VALUES, Network, Words
 from udlite.training.parser.oracles import DYNAMIC, NONE, SEARCH, STATIC, count_crossing
 from udlite.training.settings import Settings, boldness, scaled_epochs
@@ -38,6 +39,7 @@ FEATURES = np.array(
 )
 BATCH = 300  # words
 SMALL_TREEBANK = 60_000  # words
+GRAFTED = 0.7  # of a small treebank's sentences, at each epoch
 FIRST_EXPLORING = 0.15  # of training; before that the network's own moves teach little
 SILVER_SHARE = 0.9  # of training also uses silver trees; the rest is on gold ones alone
 GOLD_SHARE = 0.1  # until then, gold data is repeated to make up so much of an epoch
@@ -87,11 +89,13 @@ def train_parser(
     inflection = features.facts["inflection"]
 
     batch, is_pruned = min(BATCH, n_words // 20 + 1), bool(base)
-    epochs = settings.parser_epochs * (GOING_ON_EPOCHS if base else 1)
+    # With neither a base nor silver data, few words are stretched by grafts and more epochs.
+    scarcity = 0 if base or variants.silver else min(SMALL_TREEBANK / n_words, 1)
+    grafter = Grafter(table, n_words)
+    epochs = settings.parser_epochs * (GOING_ON_EPOCHS if base else 1 + scarcity)
     for sentences, begin, end in _plan_epochs(variants, usable, epochs):
         spans = variants.sample(sentences, rng, settings)
-        lengths = spans[:, 1] - spans[:, 0]
-        order = ranges(spans[:, 0], lengths)
+        order, heads, lengths = grafter.sample(spans, GRAFTED * scarcity, rng)
         for chunk, bounds in chunks(bounds_of(lengths), batch):
             progress, own = begin + (end - begin) * chunk.stop / len(order), order[chunk]
             if progress > PRUNING_TIME and not is_pruned:
@@ -99,7 +103,7 @@ def train_parser(
                 is_pruned = True
             rows = np.hstack((word_rows[features.words[own]], tag_rows[features.tags[own]]))
             words = Words(
-                rows, inflection[features.tags[own]], table.head[own], relations[own], tags[own]
+                rows, inflection[features.tags[own]], heads[chunk], relations[own], tags[own]
             )
             oracles = np.full(len(bounds) - 1, STATIC)
             if progress > FIRST_EXPLORING:
