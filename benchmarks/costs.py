@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.timing import command
+from udlite.catalog import bundled_languages
 from udlite.cli.tables import tabulate
 
 ROUNDS = 3
@@ -28,12 +29,16 @@ def main() -> None:
         rounds = [[first_run(path, short) for path in checkouts.values()] for _ in range(ROUNDS)]
         firsts = (f"{min(times):.1f} s" for times in zip(*rounds, strict=True))
         sentence = command("parse", short, repeats=5)
+        table = "text,language\n" + "".join(f"Udlite 2,{code}\n" for code in bundled_languages())
+        (mixed := Path(folder, "mixed.csv")).write_text(table)
+        every = command("parse", mixed, "--language-column", "language", repeats=1)
     rows = [
         *zip(checkouts, firsts, strict=True),
         ("One sentence, process start to exit", f"{sentence.seconds:.2f} s"),
         ("udlite --help", f"{command('--help').seconds:.3f} s"),
         ("Peak memory, one sentence", f"{sentence.megabytes:.0f} MB"),
         ("Peak memory, parse -j 2", f"{command('parse', '-j2', args.text).megabytes:.0f} MB"),
+        ("Peak memory, a row in each language", f"{every.megabytes:.0f} MB"),
     ]
     print(*tabulate(["Cost", ""], rows), sep="\n")
 
