@@ -19,7 +19,7 @@ class Parameter:
         state[...] = 0
         self.gradient, self.mean, self.variance = state
         self.rows: Ints = np.arange(len(value))
-        self.decays = decays
+        self.decays, self.pace = decays, 1.0  # the latter multiplies the rate
 
 
 class Optimizer:
@@ -49,7 +49,7 @@ class Optimizer:
         rate = self.rate * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
         for p in self.parameters:
             kept = 1 - rate * self.decay * p.decays
-            _adam(p.value, p.gradient, p.mean, p.variance, p.rows, rate, kept)
+            _adam(p.value, p.gradient, p.mean, p.variance, p.rows, rate * p.pace, kept)
 
 
 @kernel

@@ -114,4 +114,4 @@ def scaled_epochs(epochs: float, n_words: int) -> int:
 
 def boldness(n_words: int) -> float:
     """How far training may move a base model. Few words would only make it forget."""
-    return min(max(n_words / 20_000, 0.18), 1)
+    return min(max(n_words / 30_000, 0.11), 1)

@@ -20,6 +20,7 @@ TAG_LOSSES = 0.5, 0.3
 N_TAG_VALUES = 32, 128  # the most frequent ones
 HIDDEN_DROPOUT = 0.1
 EMBEDDING_STEPS = 2.0
+LABELLER_PACE = 3.0  # when going on from a base, so that new relations catch up
 
 
 class Words(NamedTuple):
@@ -62,6 +63,7 @@ class Network:
             self.projection.take_over(base.projection)
             self.losses.take_over(base.scorers)
             self.losses.labeller.take_over(base.labeller)
+            self.losses.labeller.weights.pace = LABELLER_PACE
 
     def learn(self, words: Words, bounds: Ints, system: int, oracles: Ints) -> None:
         """Add one batch's gradients."""
