@@ -6,7 +6,7 @@ Each step leaves a file in WORK/CODE, and a later run goes on from those. The mo
 import argparse
 import lzma
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,7 @@ from udlite.document.table import Table, join_tables
 from udlite.document.writer import write_conllu
 from udlite.files import replacing
 from udlite.formats.dictionary import Dictionary
+from udlite.grammar.rules import Grammar
 from udlite.pipeline.stages import Pipeline
 from udlite.text.strings import Strings
 from udlite.training.card import new_card, summary
@@ -88,7 +89,8 @@ class Build:
         gold, silver = self._up_to_date()
         first, *others = gold[: 1 if language.recipe.get("alone") else None]
         base, settings = Pipeline(self.tokenizer.model, {}), language.recipe.get("settings", {})
-        return self.learn(first, others, silver, base=base, dev=language.dev, **settings)
+        nlp = self.learn(first, others, silver, base=base, dev=language.dev, **settings)
+        return with_all_rules(nlp, language.dev) if language.recipe.get("all_rules") else nlp
 
     def _up_to_date(self) -> tuple[list[Treebank], Table]:
         """The gold and the silver data. What the teacher learnt from an older file is stale too."""
@@ -204,6 +206,16 @@ class Build:
             self.folder.mkdir(parents=True, exist_ok=True)
             make().save(path)
         return udlite.load(path)
+
+
+def with_all_rules(nlp: Pipeline, dev: Treebank | None) -> Pipeline:
+    """Also those of UD's rules that the training data breaks."""
+    parser, faultless = nlp.model.parser, nlp("a").table
+    assert parser
+    parser = replace(parser, grammar=Grammar.of(parser.grammar.relations[:-1], faultless))
+    strict = Pipeline(nlp.model._replace(parser=parser), dict(nlp.card))
+    strict.card["scores"] = {"dev": summary(strict, dev.table)} if dev else {}
+    return strict
 
 
 def main() -> None:

@@ -18,6 +18,7 @@ from udlite import formats
 from udlite.document.batch import Passage
 from udlite.document.table import Table
 from udlite.formats.dictionary import Dictionary, read_dictionary
+from udlite.grammar.rules import tags_allowed
 from udlite.text.languages import detect
 from udlite.text.strings import Strings
 from udlite.training.treebanks import Treebank, open_treebank, read_files
@@ -97,7 +98,7 @@ class Language:
         columns = table.form.tolist(), table.lemma.tolist(), table.upos.tolist()
         return table._replace(
             lemma=Strings.of(map(self._learnable, *columns)),
-            feats=Strings.of(map(kept, table.upos.tolist(), table.feats.tolist())),
+            feats=Strings.of(map(kept, table.upos.tolist(), _with_ext_pos(table))),
             deprel=Strings.of(relabel.get(name, name) for name in table.deprel.tolist()),
         )
 
@@ -136,6 +137,19 @@ class Language:
             raise SystemExit(f"{folder} lacks one of {splits}")
         treebank = open_treebank(files[0])
         return treebank._replace(name=f"{folder.name} ({splits})", table=read_files(files))
+
+
+def _with_ext_pos(table: Table) -> Iterator[str]:
+    """FEATS. UD now wants ExtPos on a fixed expression such as `na pewno`, for it to be advmod."""
+    relations = table.deprel.tolist()
+    heads = set(table.parents()[np.array(relations) == "fixed"].tolist())
+    for word, (upos, feats) in enumerate(
+        zip(table.upos.tolist(), table.feats.tolist(), strict=True)
+    ):
+        is_adverb = word in heads and relations[word].startswith("advmod")
+        if is_adverb and upos not in (tags_allowed("advmod") or ()) and "ExtPos" not in feats:
+            feats = "|".join(sorted({*feats.split("|"), "ExtPos=ADV"} - {"_"}, key=str.lower))
+        yield feats
 
 
 def _is_plain(lemma: str) -> bool:
