@@ -30,13 +30,16 @@ REPEATS = 3
 MARKUP = "xml", "html", "markdown", "srt", "vtt"
 
 
-def seconds(run: Callable[[], Iterable[object]]) -> float:
-    def once() -> float:
+def seconds(runs: dict[str, Callable[[], Iterable[object]]]) -> dict[str, float]:
+    """They take turns, so that a busy moment harms none of them alone."""
+
+    def once(run: Callable[[], Iterable[object]]) -> float:
         started = time.process_time()
         deque(run(), maxlen=0)
         return time.process_time() - started
 
-    return min(once() for _ in range(REPEATS))
+    rounds = [{name: once(run) for name, run in runs.items()} for _ in range(REPEATS)]
+    return {name: min(own[name] for own in rounds) for name in runs}
 
 
 def sample(batches: list[Batch], format: str) -> bytes:
@@ -93,8 +96,8 @@ def main() -> None:
 
     batches = list(parse(text, "text"))
     n_words = sum(batch.table.n_words for batch in batches)
-    reading = {f: seconds(partial(parse, sample(batches, f), f)) for f in formats.READERS}
-    writing = {f: seconds(partial(formats.write, batches, f)) for f in formats.WRITERS}
+    reading = seconds({f: partial(parse, sample(batches, f), f) for f in formats.READERS})
+    writing = seconds({f: partial(formats.write, batches, f) for f in formats.WRITERS})
     totals = {f"--from {f}": spent + writing["conllu"] for f, spent in reading.items()}
     totals |= {f"--to {f}": reading["text"] + spent for f, spent in writing.items()}
     rows = [

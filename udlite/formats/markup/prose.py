@@ -35,7 +35,7 @@ class Prose:
         self._reached = 0  # in the file
         self._texts: list[str] = []
         self._places: list[int] = []  # a start and an end for each text
-        self._notes = [(0, self.notes)]  # with the number of the first text under each
+        self._notes = {0: self.notes}  # by the number of the first text under each
 
     def add(self, text: str, start: int, end: int) -> None:
         """If the file spells the text at another length, each character stands for all of that."""
@@ -49,7 +49,7 @@ class Prose:
     def note(self, notes: dict[str, str | None]) -> None:
         """For the text from here on. None ends a note."""
         self.notes = self.notes | notes
-        self._notes.append((len(self._texts), self.notes))
+        self._notes[len(self._texts)] = self.notes
 
     def begin(self, id: str | None, metadata: Iterable[tuple[str, str]]) -> None:
         """The next document, once `close` has ended the last."""
@@ -76,14 +76,15 @@ class Prose:
 
     def _flush(self, closes: bool, even_empty: bool = False) -> None:
         self.gap(SPACE if closes else "")
-        codes, markup = self._characters()
+        codes, own, own_ends, note_bounds = self._characters()
+        notes = np.fromiter(self._notes.values(), object)
         strengths = _STRENGTHS.take(codes, mode="clip")
         is_gap = strengths > 0
         counts = (~is_gap).astype(np.int64)  # how often each character is written
         firsts = (is_gap & np.diff(is_gap, prepend=False)).nonzero()[0]  # of each run of gaps
         runs = np.maximum.reduceat(strengths, firsts)
         counts[firsts], codes[firsts] = _WIDTHS[runs], _SPELLINGS[runs]
-        self._texts, self._places, self._notes = [], [], [(0, self.notes)]
+        self._texts, self._places, self._notes = [], [], {0: self.notes}
         if len(codes) and strengths[-1]:
             counts[firsts[-1]] = closes and bool(self._opened or firsts[-1])
             codes[firsts[-1]] = ord("\n")
@@ -99,25 +100,24 @@ class Prose:
             passage = self._opened._replace(opens=Opens.SENTENCE)
         else:
             passage = self._opened = Passage("", self.id, metadata=clean_metadata(self.metadata))
-        markup = Markup(*(column.take(kept) for column in markup))
+        sizes = np.diff(kept.searchsorted(note_bounds))
+        markup = Markup(own.take(kept), own_ends.take(kept), notes.repeat(sizes))
         self._ready.append(
             passage._replace(text=to_text(codes[kept]), closes=closes, markup=markup)
         )
 
-    def _characters(self) -> tuple[Codes, Markup]:
+    def _characters(self) -> tuple[Codes, Ints, Ints, Ints]:
+        """With where each starts and ends in the file, and where the notes change."""
         lengths = np.fromiter(map(len, self._texts), np.int64, len(self._texts))
         starts, ends = np.fromiter(self._places, np.int64).reshape(-1, 2).T
         bounds, is_literal = bounds_of(lengths), ends - starts == lengths
         steps = is_literal.repeat(lengths)
         own = (starts - bounds[:-1] * is_literal).repeat(lengths) + np.arange(bounds[-1]) * steps
-        firsts, notes = zip(*self._notes, strict=True)
-        sizes = np.diff(bounds[[*firsts, -1]])
         own_ends = np.where(steps, own + 1, ends.repeat(lengths))
         # A gap stands where the character before it does.
         own = np.maximum.accumulate(own).clip(self._reached)
         self._reached = own.max(initial=self._reached)
-        markup = Markup(own, own_ends, np.fromiter(notes, object).repeat(sizes))
-        return code_points("".join(self._texts)), markup
+        return code_points("".join(self._texts)), own, own_ends, bounds[[*self._notes, -1]]
 
 
 def character_numbers(data: bytes, first: int = 0) -> "memoryview[int]":

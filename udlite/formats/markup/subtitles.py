@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Iterator
-from itertools import chain
 
 import numpy as np
 
@@ -41,20 +40,23 @@ _MARKUP = re.compile(
 def read(source: Source) -> Iterator[Passage]:
     text = whole_text(source).replace("\r\n", " \n").replace("\r", "\n")  # at the same length
     # With a line end put in front, a match starts where its first line does in the text.
-    prose, cues = Prose(source), list(_TIMING.finditer(f"\n{text}"))
-    starts = [*(cue.start() for cue in cues), len(text)]
+    prose, places, groups = Prose(source), list[int](), list[str]()
+    for cue in _TIMING.finditer(f"\n{text}"):  # kept matches would keep the garbage collector busy
+        places += cue.span()
+        groups += cue.groups()
+    starts = [*places[::2], len(text)]
     is_webvtt = text.lstrip().startswith("WEBVTT")
     _check_times(source, text, 0, starts[0])
     if not is_webvtt and (stray := re.search(r"\S", text[: starts[0]])):
         cause = f"expected a cue's number, and then times {_EXAMPLE}"
         raise source.error(line_at(text, stray.start()), cause)
-    given = " ".join(chain.from_iterable(map(re.Match.groups, cues))).replace(",", ".").split()
+    given = " ".join(groups).replace(",", ".").split()
     times = [time if len(time) == len(_PLACES) else _in_full(time) for time in given]
     pauses = np.diff(_milliseconds(times), prepend=0)[::2] >= LONG_PAUSE
-    for cue, stop, start_time, end_time, follows_pause in zip(
-        cues, starts[1:], times[::2], times[1::2], pauses.tolist(), strict=True
+    for after, stop, start_time, end_time, follows_pause in zip(
+        places[1::2], starts[1:], times[::2], times[1::2], pauses.tolist(), strict=True
     ):
-        start = cue.end() - 1
+        start = after - 1
         if is_webvtt and (other := _OTHER_BLOCK.search(text, start, stop)):
             stop = other.start()
         if follows_pause:
