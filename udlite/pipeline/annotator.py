@@ -72,7 +72,7 @@ class Annotator:
         spelling = spell(table.form, model.kinship, is_composed=is_new)
         if model.teacher:
             return self._teach(table, spelling, options)
-        if model.tagger and (is_new or (options.stage == "tag" and not fill)):
+        if model.tagger and (is_new or (not fill and (options.stage == "tag" or _is_bare(table)))):
             table = table.with_morphology(model.tagger.predict(spelling, table.bounds))
         elif model.tagger and fill:
             table = table.filled(**predict_given(model.tagger, table, spelling)._asdict())
@@ -153,3 +153,7 @@ def _with_trees(table: Table, heads: Any, deprel: Strings, confidence: Floats, f
         deprel = table.filled(deprel=deprel).deprel
         confidence = np.where(table.head < 0, confidence, np.float32(1))
     return table._replace(head=heads, deprel=deprel, confidence=confidence)
+
+
+def _is_bare(table: Table) -> bool:
+    return all(column.is_blank().all() for column in table.morphology())

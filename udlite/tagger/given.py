@@ -3,7 +3,6 @@
 import numpy as np
 
 from udlite.document.table import Morphology, Table
-from udlite.grammar.tags import TagMatcher
 from udlite.kernels.arrays import Ints
 from udlite.tagger.candidates import Allowed
 from udlite.tagger.model import Tagger
@@ -39,8 +38,7 @@ def predict_given(
     numbers: dict[tuple[tuple[str, ...], frozenset[str]], int] = {}
     pairs = zip(cells, _uposes_by_lemma(tagger, table, spelling, firsts), strict=True)
     rows = np.array([numbers.setdefault(pair, len(numbers)) for pair in pairs], np.int64)
-    tags = TagMatcher(tagger.tagset.tags())
-    masks = np.array([tags.nearest(given, uposes, has_feats) for given, uposes in numbers])
+    masks = np.array([tagger.matcher.nearest(*pair, has_feats) for pair in numbers])
     rows[np.take(masks.all(1), rows)] = -1
     return tagger.predict(spelling, table.bounds, Allowed(rows, masks))
 

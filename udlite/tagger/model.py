@@ -7,6 +7,7 @@ import numpy as np
 
 from udlite.document.table import Morphology
 from udlite.errors import require
+from udlite.grammar.tags import TagMatcher
 from udlite.kernels.arrays import Bools, Int8s, Ints
 from udlite.kernels.pinned import pinned
 from udlite.kernels.workspace import Workspace, copied, empty, entry
@@ -35,6 +36,10 @@ class Tagger:
     def scorer(self) -> Scorer:
         weights = Weights(self.weights, width_of(self.tagset), self.tagset.codes)
         return pinned(Scorer(weights, self.templates, self.margin))
+
+    @cached_property
+    def matcher(self) -> TagMatcher:
+        return TagMatcher(self.tagset.tags())
 
     @cached_property
     def _lexicon(self) -> Lexicon:
