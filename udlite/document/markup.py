@@ -1,6 +1,7 @@
 """What ties text to the marked-up file that it was taken from."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from udlite.kernels.arrays import Array, Ints
 
 # What markup may say about a sentence. Each becomes a comment.
 NOTES = PAGE, SPEAKER, START_TIME, END_TIME = "page", "speaker", "start_time", "end_time"
+Notes = dict[str, str | None]
 
 
 class Markup(NamedTuple):
@@ -17,7 +19,7 @@ class Markup(NamedTuple):
 
     starts: Ints  # code points in the file; they never fall
     ends: Ints
-    notes: Array  # of dictionaries, by the names in NOTES
+    notes: Array  # of Notes
 
     def between(self, start: int, stop: int) -> "Markup":
         return Markup(*(column[start:stop] for column in self))
@@ -31,10 +33,19 @@ class Markup(NamedTuple):
     def comments(self, firsts: Ints, lasts: Ints) -> list[str]:
         """For the sentences whose first and last words start at these places in the file."""
         opening, closing = (self.notes[self.starts.searchsorted(at)] for at in (firsts, lasts))
-        return [
-            write_comments(first | {END_TIME: last.get(END_TIME)}) if first else ""
-            for first, last in zip(opening, closing, strict=True)
-        ]
+        return list(map(_comments, opening, closing))
+
+
+def _comments(first: Notes, last: Notes) -> str:
+    setting = _setting(first.get(PAGE), first.get(SPEAKER))
+    if START_TIME not in first:
+        return setting
+    return f"# {START_TIME} = {first[START_TIME]}\n# {END_TIME} = {last[END_TIME]}\n{setting}"
+
+
+@lru_cache(64)
+def _setting(page: str | None, speaker: str | None) -> str:
+    return write_comments({PAGE: page, SPEAKER: speaker})
 
 
 def join_markup(parts: Sequence[Markup]) -> Markup:

@@ -65,6 +65,8 @@ def _sort_marks(match: re.Match[str]) -> str:
 
 def original_offsets(offsets: Ints, composed: str, original: str) -> Ints:
     """Move offsets from a text's NFC form to the text. Both decompose to the same string."""
+    if composed == original:
+        return offsets
 
     def decomposed_bounds(text: str) -> Ints:
         return bounds_of(UNICODE.describe(text)["decomposed"])

@@ -90,7 +90,9 @@ class Cutter:
         stop -= text.endswith("\r", start, stop)  # a line feed may follow
         for reach in (TAIL // 4, WINDOW + TAIL):
             first = max(stop - reach, start)
-            rows = cut_pieces([text[first:stop]], self._tokenizer.cuts, lines).rows
+            if (part := text[first:stop]).splitlines() == [part]:
+                continue
+            rows = cut_pieces([part], self._tokenizer.cuts, lines).rows
             if len(ends := rows["close_offset"][rows["gap"] == PARAGRAPH]):
                 return first + int(ends[-1])
         return 0

@@ -80,8 +80,7 @@ def _locate(labelled: Labelled, offsets: Ints, bounds: Ints, cuts: list[int]) ->
     for n, (passage, text) in enumerate(zip(labelled.passages, labelled.texts, strict=True)):
         if passage.offset or passage.markup or text != passage.text:
             own = offsets[bounds[cuts[n]] : bounds[cuts[n + 1]]]
-            if text != passage.text:
-                own[:] = original_offsets(own, text, passage.text)
+            own[:] = original_offsets(own, text, passage.text)
             own[:] = passage.markup.locate(own) if passage.markup else own + passage.offset
     return offsets
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from udlite.document.batch import Opens, Passage
-from udlite.document.markup import Markup
+from udlite.document.markup import Markup, Notes
 from udlite.document.metadata import clean_metadata
 from udlite.formats.source import Source
 from udlite.kernels.arrays import Codes, Ints, bounds_of
@@ -23,11 +23,10 @@ class Prose:
     """The documents of one file, one after another."""
 
     def __init__(self, source: Source) -> None:
+        # These two count until the document's first text is taken.
         self.id: str | None = source.id
-        self.metadata: list[
-            tuple[str, str]
-        ] = []  # both count until the document's first text is taken
-        self.notes: dict[str, str | None] = {}
+        self.metadata: list[tuple[str, str]] = []
+        self.notes: Notes = {}
         self.has_text = False  # in any document
         self._source = source
         self._ready: list[Passage] = []
@@ -46,7 +45,7 @@ class Prose:
         self._texts.append(gap)
         self._places += 0, 0
 
-    def note(self, notes: dict[str, str | None]) -> None:
+    def note(self, notes: Notes) -> None:
         """For the text from here on. None ends a note."""
         self.notes = self.notes | notes
         self._notes[len(self._texts)] = self.notes

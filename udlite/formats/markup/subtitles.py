@@ -14,6 +14,7 @@ from udlite.kernels.arrays import Ints
 from udlite.text.unicode import code_points
 
 LONG_PAUSE = 2000  # milliseconds between two cues that end a paragraph
+STRETCH = 1 << 16  # characters of the file at a time, to stay in the cache
 
 _EXAMPLE = "as in 00:00:01,000 --> 00:00:02,000"
 # The milliseconds that each character of `01:02:03.400` counts.
@@ -46,6 +47,7 @@ def read(source: Source) -> Iterator[Passage]:
         groups += cue.groups()
     starts = [*places[::2], len(text)]
     is_webvtt = text.lstrip().startswith("WEBVTT")
+    has_others = is_webvtt and _OTHER_BLOCK.search(text)
     _check_times(source, text, 0, starts[0])
     if not is_webvtt and (stray := re.search(r"\S", text[: starts[0]])):
         cause = f"expected a cue's number, and then times {_EXAMPLE}"
@@ -53,11 +55,12 @@ def read(source: Source) -> Iterator[Passage]:
     given = " ".join(groups).replace(",", ".").split()
     times = [time if len(time) == len(_PLACES) else _in_full(time) for time in given]
     pauses = np.diff(_milliseconds(times), prepend=0)[::2] >= LONG_PAUSE
+    taken = 0
     for after, stop, start_time, end_time, follows_pause in zip(
         places[1::2], starts[1:], times[::2], times[1::2], pauses.tolist(), strict=True
     ):
         start = after - 1
-        if is_webvtt and (other := _OTHER_BLOCK.search(text, start, stop)):
+        if has_others and (other := _OTHER_BLOCK.search(text, start, stop)):
             stop = other.start()
         if follows_pause:
             prose.gap(PARAGRAPH)
@@ -68,6 +71,9 @@ def read(source: Source) -> Iterator[Passage]:
             _add_cue(prose, text, start, stop)
         else:
             prose.add(words, start, stop)
+        if stop - taken > STRETCH:
+            yield from prose.take()
+            taken = stop
     yield from prose.finish()
 
 
@@ -88,26 +94,25 @@ def _milliseconds(times: list[str]) -> Ints:
 
 
 def _add_cue(prose: Prose, text: str, at: int, stop: int) -> None:
-    before, voice = prose.notes.get(SPEAKER), None
-
-    def add(end: int, spelling: str | None = None) -> None:
-        nonlocal before
-        words = spelling or text[at:end]
-        if voice != before and words.strip():
-            prose.gap(PARAGRAPH)
-            prose.note({SPEAKER: voice})
-            before = voice
-        prose.add(words, at, end)
-
+    voice = None
     for tag in _MARKUP.finditer(text, at, stop):
-        add(tag.start())
-        at = tag.start()
+        start, end = tag.span()
+        _say(prose, voice, text[at:start], at, start)
+        at = end
         match tag.lastgroup:
+            case None:
+                pass
             case "entity":
-                add(tag.end(), html.unescape(tag[0]))
+                _say(prose, voice, html.unescape(tag[0]), start, end)
             case "turn":
                 prose.gap(PARAGRAPH)
-            case "voice" | "unvoiced":
+            case _:
                 voice = tag["voice"] and html.unescape(tag["voice"])
-        at = tag.end()
-    add(stop)
+    _say(prose, voice, text[at:stop], at, stop)
+
+
+def _say(prose: Prose, voice: str | None, words: str, start: int, end: int) -> None:
+    if voice != prose.notes.get(SPEAKER) and words.strip():
+        prose.gap(PARAGRAPH)
+        prose.note({SPEAKER: voice})
+    prose.add(words, start, end)
