@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from udlite.kernels.arrays import bounds_of
+from udlite.kernels.sums import MOST_TERMS
 from udlite.kernels.vectors import BYTE_ONE, BYTE_ZERO
 from udlite.kernels.workspace import copied, entry
 from udlite.nn.dense import Dense, Rows, multiply, set_row
-from udlite.nn.gru import encode, schedule_of
+from udlite.nn.gru import Inputs, each_its_own, encode, schedule_of
 from udlite.nn.layers import Linear, Lookup, Recurrent, choose_features, gather_rows, plan
 from udlite.nn.optimizer import BETA_1, BETA_2, WARM_UP
 from udlite.nn.products import MOST_WEIGHT, STEPS
@@ -34,7 +35,21 @@ def in_floats(rows):
 
 @entry
 def run(work, layer, x, bounds):
-    return copied(encode(work, layer, x, schedule_of(work, bounds)))
+    return copied(encode(work, layer, each_its_own(work, x), schedule_of(work, bounds)))
+
+
+@entry
+def run_shared(work, layer, inputs, bounds):
+    return copied(encode(work, layer, inputs, schedule_of(work, bounds)))
+
+
+@given(seeds, st.lists(st.integers(1, 9), min_size=1, max_size=30))
+def test_sharing_the_products_of_equal_inputs_changes_nothing(seed, lengths):
+    rng, bounds = np.random.default_rng(seed), np.cumsum([0, *lengths])
+    layer, x = Recurrent(new_optimizer(), 32, 32).export(), normal(rng, 40, 32)
+    distinct, kinds = rng.permutation(40)[:25], rng.integers(0, 25, bounds[-1])
+    shared = run_shared(layer, Inputs(in_bytes(x), kinds, distinct), bounds)
+    assert (shared.values == run(layer, in_bytes(x[distinct[kinds]]), bounds).values).all()
 
 
 @given(seeds, st.integers(0, 110), st.integers(1, 4), st.sampled_from([32, 64, 96]))
@@ -124,6 +139,11 @@ def test_sum_rows_skips_negative_rows(seed):
     rng = np.random.default_rng(seed)
     vectors, rows = rng.integers(-127, 128, (7, 64), np.int8), rng.integers(-1, 7, (5, 4))
     assert (gather_rows(vectors, rows) == (vectors[rows] * (rows >= 0)[..., None]).sum(1)).all()
+
+
+def test_the_largest_sums_of_bytes_are_exact():
+    vectors, rows = np.array([[-128, 127] * 16], np.int8), np.zeros((1, MOST_TERMS), np.int64)
+    assert (gather_rows(vectors, rows) == vectors.astype(int) * MOST_TERMS).all()
 
 
 def test_adam_step():

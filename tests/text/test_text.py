@@ -44,6 +44,15 @@ def test_index_finds_its_keys_and_no_others(items):
     assert Index.of(keys[:half]).rows(keys).tolist() == [*range(half), *[-1] * (len(keys) - half)]
 
 
+@given(st.lists(st.integers(1, 255), unique=True, max_size=40), st.integers(-9, 9))
+def test_index_copes_with_keys_that_all_want_one_slot(numbers, slot):
+    keys = slot << 32 | np.arange(256) << 24
+    index = Index.of(keys[numbers])
+    expected = [numbers.index(n) if n in numbers else -1 for n in range(256)]
+    assert index.rows(keys).tolist() == expected
+    assert index.items()[0].tolist() == sorted(keys[numbers])
+
+
 def test_the_view_folds_what_only_differs_in_typing():
     typed = [
         "Can’t",

@@ -11,7 +11,7 @@ import udlite
 from udlite import formats
 from udlite.catalog import AUTO
 from udlite.cli import outputs, streams
-from udlite.pipeline.options import Options, all_cores
+from udlite.pipeline.options import FileOptions, Options, all_cores
 
 if TYPE_CHECKING:
     from udlite.document.batch import Batch
@@ -53,7 +53,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 
 def options_of(args: argparse.Namespace, stage: str) -> Options:
-    return Options(stage, args.beam, args.joint, args.ranges, args.confidence, args.fill)
+    return FileOptions(stage, args.beam, args.joint, args.ranges, args.confidence, args.fill)
 
 
 def run(args: argparse.Namespace) -> None:

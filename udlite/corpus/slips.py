@@ -14,6 +14,7 @@ from udlite.errors import InputError
 from udlite.grammar.given import given_arcs
 from udlite.kernels.arrays import bounds_of, owners
 from udlite.parser.confidence import ARC_SCORE, RELATION_LEAD
+from udlite.parser.network import CLUES
 from udlite.pipeline.options import Options
 from udlite.pipeline.stages import Pipeline
 from udlite.tagger.given import predict_given
@@ -98,7 +99,7 @@ def _opinion(nlp: Pipeline, table: Table) -> Opinion:
         )
         free, relabelled, given = (
             parser.predict(
-                table, spelling, Options.beam, given_arcs(t, parser.grammar.relations, ""), True
+                table, spelling, Options.beam, given_arcs(t, parser.grammar.relations, ""), CLUES
             )
             for t in (tree._replace(head=np.full_like(heads, -1)), tree, labelled)
         )

@@ -8,10 +8,12 @@ import gc
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from llvmlite import ir
 from numba.core import cgutils, config, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.types.misc import unliteral
+from numba.extending import intrinsic
 
 from udlite.kernels.cache import Cache
 from udlite.kernels.compiling import InnerCompiler, OuterCompiler
@@ -51,6 +53,23 @@ def address(context: Any, builder: Any, kind: Any, array: Any, index: list[Any],
             cgutils.do_boundscheck(context, builder, last, shape[-1])
             cgutils.do_boundscheck(context, builder, builder.sub(count, one), shape[-1])
     return cgutils.get_item_pointer(context, builder, kind, array, index)
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, row: Any) -> Any:
+    """Start to load array[row] into the cache. Any row is safe."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        own = context.make_array(array)(context, builder, args[0])
+        index = [args[1], *[cgutils.intp_t(0)] * (array.ndim - 1)]
+        pointer = cgutils.get_item_pointer(context, builder, array, own, index)
+        # For reading, into every level, as data.
+        operands = [builder.bitcast(pointer, cgutils.voidptr_t), *map(cgutils.int32_t, (0, 3, 1))]
+        kind = ir.FunctionType(ir.VoidType(), [operand.type for operand in operands])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, operands)
+
+    return types.void(array, types.int64), generate
 
 
 class _Inner(CPUDispatcher):

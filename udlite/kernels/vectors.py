@@ -32,7 +32,7 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, kind, FLOATS)
 
 
-_VECTOR = _VectorType()
+VECTOR = _VectorType()
 
 
 def shuffle(builder: Any, vector: Any, lanes: Any, more: Any = None) -> Any:
@@ -44,6 +44,12 @@ def shuffle(builder: Any, vector: Any, lanes: Any, more: Any = None) -> Any:
 def broadcast(builder: Any, value: Any, lanes: int = LANES) -> Any:
     single = builder.insert_element(ir.VectorType(value.type, 1)(None), value, INT32(0))
     return shuffle(builder, single, [0] * lanes)
+
+
+def first_true(builder: Any, flags: Any) -> Any:
+    """The number of lanes, if none is."""
+    bits = builder.bitcast(flags, ir.IntType(flags.type.count))
+    return builder.zext(builder.cttz(bits, cgutils.false_bit), INT64)
 
 
 def call(builder: Any, name: str, *args: Any) -> Any:
@@ -96,7 +102,7 @@ def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vectors = [
             arg
-            if kind == _VECTOR
+            if kind == VECTOR
             else broadcast(builder, context.cast(builder, arg, kind, types.float32))
             for arg, kind in zip(args, signature.args, strict=True)
         ]
@@ -106,8 +112,8 @@ def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _overload(operation: Any, emit: Callable[..., Any]) -> None:
-    type_callable(operation)(lambda _: lambda a, b: _VECTOR if _VECTOR in (a, b) else None)
-    for kinds in (_VECTOR, _VECTOR), (_VECTOR, types.Number), (types.Number, _VECTOR):
+    type_callable(operation)(lambda _: lambda a, b: VECTOR if VECTOR in (a, b) else None)
+    for kinds in (VECTOR, VECTOR), (VECTOR, types.Number), (types.Number, VECTOR):
         lower_builtin(operation, *kinds)(_lanewise(emit))
 
 
@@ -125,7 +131,7 @@ def load(_: Any, array: Any, row: Any, column: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return emit_load(context, builder, array, args[0], list(args[1:]))
 
-    return _VECTOR(array, types.int64, types.int64), generate
+    return VECTOR(array, types.int64, types.int64), generate
 
 
 @intrinsic
@@ -133,33 +139,33 @@ def store(_: Any, array: Any, row: Any, column: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         emit_store(context, builder, array, args[0], list(args[1:3]), args[3])
 
-    return types.void(array, types.int64, types.int64, _VECTOR), generate
+    return types.void(array, types.int64, types.int64, VECTOR), generate
 
 
 @intrinsic
 def splat(_: Any, value: Any) -> Any:
-    return _VECTOR(value), _lanewise(lambda builder, vector: vector)
+    return VECTOR(value), _lanewise(lambda builder, vector: vector)
 
 
 @intrinsic
 def minimum(_: Any, a: Any, b: Any) -> Any:
-    return _VECTOR(a, b), _lanewise(_smaller)
+    return VECTOR(a, b), _lanewise(_smaller)
 
 
 @intrinsic
 def maximum(_: Any, a: Any, b: Any) -> Any:
-    return _VECTOR(a, b), _lanewise(_larger)
+    return VECTOR(a, b), _lanewise(_larger)
 
 
 @intrinsic
 def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c"""
-    return _VECTOR(a, b, c), _lanewise(lambda builder, *args: call(builder, "fmuladd", *args))
+    return VECTOR(a, b, c), _lanewise(lambda builder, *args: call(builder, "fmuladd", *args))
 
 
 @intrinsic
 def sqrt(_: Any, a: Any) -> Any:
-    return _VECTOR(a), _lanewise(lambda builder, vector: call(builder, "sqrt", vector))
+    return VECTOR(a), _lanewise(lambda builder, vector: call(builder, "sqrt", vector))
 
 
 def _across_lanes(combine: Callable[..., Any]) -> Callable[..., Any]:
@@ -189,8 +195,7 @@ def first_equal(_: Any, a: Any, b: Any) -> Any:
     """The first lane in which they are equal, or LANES."""
 
     def emit(builder: Any, first: Any, second: Any) -> Any:
-        flags = builder.bitcast(builder.fcmp_ordered("==", first, second), ir.IntType(LANES))
-        return builder.zext(builder.cttz(flags, cgutils.false_bit), INT64)
+        return first_true(builder, builder.fcmp_ordered("==", first, second))
 
     return types.int64(a, b), _lanewise(emit)
 

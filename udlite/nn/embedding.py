@@ -5,7 +5,8 @@ from typing import NamedTuple
 from udlite.errors import require
 from udlite.kernels.arrays import Array, Floats, Int8s, Ints
 from udlite.kernels.jit import helper, kernel
-from udlite.kernels.vectors import LANES, load, splat, store
+from udlite.kernels.sums import sum_stretches
+from udlite.kernels.vectors import LANES, store
 from udlite.nn.dense import WIDTH_STEP
 from udlite.text.hashing import Index, find
 
@@ -38,12 +39,6 @@ def sum_rows(vectors: Array, rows: Ints, out: Floats) -> None:
     """out[i] is the sum of vectors[rows[i]], without the negative rows."""
     for item in range(len(rows)):
         for column in range(0, out.shape[1], 2 * LANES):
-            low = high = splat(0)
-            for feature in range(rows.shape[1]):
-                # Multiplying beats a branch that cannot be predicted.
-                is_present = int(rows[item, feature] >= 0)
-                row = rows[item, feature] * is_present
-                low += load(vectors, row, column) * is_present
-                high += load(vectors, row, column + LANES) * is_present
+            low, high = sum_stretches(vectors, rows[item], vectors.shape[1], column, 2)
             store(out, item, column, low)
             store(out, item, column + LANES, high)

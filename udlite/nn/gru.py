@@ -55,6 +55,20 @@ class Schedule(NamedTuple):
     backward: Sweep
 
 
+class Inputs(NamedTuple):
+    """Position i reads rows[distinct[kinds[i]]], or rows[i] if `distinct` is empty."""
+
+    rows: Rows
+    kinds: Ints
+    distinct: Ints
+
+
+@helper
+def each_its_own(work: Workspace, rows: Rows) -> Inputs:
+    none = empty(work, 0, np.int64)
+    return Inputs(rows, none, none)
+
+
 class Gates(NamedTuple):
     """Both are (visits, 3 * width). With a row for every visit, all are kept for training."""
 
@@ -96,7 +110,7 @@ def schedule_of(work: Workspace, bounds: Ints) -> Schedule:
 
 
 @kernel
-def encode(work: Workspace, layer: BiGRU, x: Rows, schedule: Schedule) -> Rows:
+def encode(work: Workspace, layer: BiGRU, x: Inputs, schedule: Schedule) -> Rows:
     """Each position's two states side by side, followed by one row of zeros."""
     n_rows, gate_width = len(schedule.forward.positions) + 1, layer.forward.input.affine.shape[1]
     start, width = work.used[0], gate_width // 3
@@ -107,40 +121,44 @@ def encode(work: Workspace, layer: BiGRU, x: Rows, schedule: Schedule) -> Rows:
         states.scales[row] = 1
     for unit in range(2 * width):
         joined[n_rows - 1, unit] = BYTE_ZERO
-    shape = ABREAST, gate_width
-    gates = Gates(empty(work, shape, np.float32), empty(work, shape, np.float32))
+    from_input = empty(work, (len(x.distinct) or ABREAST, gate_width), np.float32)
+    gates = Gates(from_input, empty(work, (ABREAST, gate_width), np.float32))
     for direction in range(2):
         run_cell(layer[direction], x, schedule[direction], states, gates)
     return Rows(joined, states.scales)
 
 
 @helper
-def open_gates(gates: Gates, row: int, unit: int) -> tuple[Vector, Vector, Vector]:
+def open_gates(gates: Gates, source: int, row: int, unit: int) -> tuple[Vector, Vector, Vector]:
     from_input, from_state = gates
     width = from_input.shape[1] // 3
-    reset = sigmoid(load(from_input, row, unit) + load(from_state, row, unit))
+    reset = sigmoid(load(from_input, source, unit) + load(from_state, row, unit))
     unit += width
-    update = sigmoid(load(from_input, row, unit) + load(from_state, row, unit))
+    update = sigmoid(load(from_input, source, unit) + load(from_state, row, unit))
     unit += width
-    new = tanh(fma(reset, load(from_state, row, unit), load(from_input, row, unit)))
+    new = tanh(fma(reset, load(from_state, row, unit), load(from_input, source, unit)))
     return reset, update, new
 
 
 @helper
-def run_cell(cell: Cell, x: Rows, sweep: Sweep, states: Rows, gates: Gates) -> None:
+def run_cell(cell: Cell, x: Inputs, sweep: Sweep, states: Rows, gates: Gates) -> None:
     direction, steps, positions, previous = sweep
     first = ready = 0
+    if len(x.distinct):
+        multiply(x.rows, x.distinct, cell.input, gates.from_input)
     for step in range(len(steps) - 1):
         start, stop = steps[step], steps[step + 1]
         if step == ready:  # inputs wait for no state, so several steps share one product
-            while ready + 1 < len(steps) and steps[ready + 1] <= start + len(gates.from_input):
+            while ready + 1 < len(steps) and steps[ready + 1] <= start + len(gates.from_state):
                 ready += 1
             first = start
-            multiply(x, positions[start : steps[ready]], cell.input, gates.from_input)
+            if not len(x.distinct):
+                multiply(x.rows, positions[start : steps[ready]], cell.input, gates.from_input)
         multiply(states, previous[start:stop], cell.recurrent, gates.from_state[start - first :])
         for visit in range(start, stop):
             before, after = previous[visit], 2 * positions[visit] + direction
+            source = x.kinds[positions[visit]] if len(x.distinct) else visit - first
             for unit in range(0, states.values.shape[1], LANES):
-                _, update, new = open_gates(gates, visit - first, unit)
+                _, update, new = open_gates(gates, source, visit - first, unit)
                 state = fma(update, load(states.values, before, unit) - new, new)
                 store(states.values, after, unit, state)

@@ -15,6 +15,7 @@ from udlite.nn.gru import (
     BiGRU,
     Cell,
     Gates,
+    Inputs,
     Schedule,
     Sweep,
     open_gates,
@@ -113,11 +114,12 @@ class Recurrent:
         self.x, self.schedule, self.states = x, schedule, self._new_states(len(x))
         shape = 2, 2, len(x), self.width // 2 * 3
         self.gates = [Gates(*pair) for pair in aligned(shape, np.float32)]
+        inputs = Inputs(Rows.of(x), *np.zeros((2, 0), np.int64))
         for (from_input, from_state), sweep, gates in zip(
             self.cells, schedule, self.gates, strict=True
         ):
             cell = Cell(from_input.dense, from_state.dense)
-            run_cell(cell, Rows.of(x), sweep, Rows.of(self.states), gates)
+            run_cell(cell, inputs, sweep, Rows.of(self.states), gates)
         return self.states.reshape(-1, self.width)[:-1]
 
     def backward(self, dy: Floats) -> Floats:
@@ -257,7 +259,7 @@ def _run_cell_back(
         for visit in range(start, stop):
             before = previous[visit]
             for unit in range(0, width, LANES):
-                reset, update, new = open_gates(gates, visit, unit)
+                reset, update, new = open_gates(gates, visit, visit, unit)
                 d_state = load(d_states, 2 * positions[visit] + direction, unit)
                 d_new = d_state * (1.0 - update) * (1.0 - new * new)
                 d_update = d_state * (load(states, before, unit) - new) * update * (1.0 - update)

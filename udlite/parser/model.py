@@ -10,7 +10,7 @@ from udlite.grammar.given import ANY_BUT_ROOT, NOTHING_GIVEN, complete_tree
 from udlite.grammar.rules import Grammar
 from udlite.kernels.arrays import Array, owners
 from udlite.kernels.pinned import pinned
-from udlite.parser.network import Network, Task, Trees, parse
+from udlite.parser.network import CONFIDENCE, Network, Task, Trees, parse
 from udlite.text.spelling import Spelling
 from udlite.text.strings import Strings
 
@@ -38,11 +38,11 @@ class Parser:
         spelling: Spelling,
         beam: int,
         given: Array = NOTHING_GIVEN,
-        keeps_clues: bool = False,
+        detail: int = CONFIDENCE,
     ) -> Trees:
-        """From the table's lemmas and tags. `given` is from `given_arcs`."""
+        """From the table's lemmas and tags. `given` is from `given_arcs`, and needs confidence."""
         task = Task(
-            table.bounds, spelling, table.morphology(), given, beam, self._has_leaves, keeps_clues
+            table.bounds, spelling, table.morphology(), given, beam, self._has_leaves, detail
         )
         trees = parse(self._network, self.grammar.rules, task)
         if not len(given):

@@ -14,7 +14,7 @@ from udlite.kernels.vectors import LANES, load, maximum, store
 from udlite.kernels.workspace import Workspace, copied, empty, entry
 from udlite.nn.dense import Dense, Rows, multiply, set_row
 from udlite.nn.embedding import Embedding, embed
-from udlite.nn.gru import BiGRU, encode, schedule_of
+from udlite.nn.gru import BiGRU, Inputs, each_its_own, encode, schedule_of
 from udlite.parser.confidence import confidence, note_arcs, note_moves, note_relation
 from udlite.parser.features import Features, describe
 from udlite.parser.scorers import (
@@ -28,9 +28,12 @@ from udlite.parser.scorers import (
 )
 from udlite.parser.search import CUTOFF, Constraints, find_heads, new_beam
 from udlite.parser.transitions import SYSTEMS
+from udlite.text.hashing import mix, number_keys
 from udlite.text.spelling import N_KEYS, Spelling
 
 CHUNK = 2048  # words at a time, to stay in the cache
+# How much to say of each word: its arc, also the confidence in that, or also the clues to that.
+ARCS, CONFIDENCE, CLUES = range(3)
 FEWEST_ROWS = 96  # sentences share a pass over the projection's weights
 
 
@@ -66,15 +69,15 @@ class Task(NamedTuple):
     given: Array  # a GIVEN for each word, or none
     beam: int
     has_leaves: bool  # see `Grammar`
-    keeps_clues: bool
+    detail: int
 
 
 class Trees(NamedTuple):
     heads: Ints
     relations: Ints
-    confidence: Floats
+    confidence: Floats  # empty unless the detail asks for it
     scores: Floats  # (sentences,) log-probabilities
-    clues: Floats  # (words, LANES), if they are to be kept
+    clues: Floats  # (words, LANES), likewise
 
 
 class _Words(NamedTuple):
@@ -101,9 +104,9 @@ def parse(work: Workspace, network: Network, rules: Array, task: Task) -> Trees:
     trees = Trees(
         empty(work, n_words, np.int64),
         empty(work, n_words, np.int64),
-        empty(work, n_words, np.float32),
+        empty(work, n_words * (task.detail >= CONFIDENCE), np.float32),
         empty(work, len(bounds) - 1, np.float32),
-        empty(work, (n_words * task.keeps_clues, LANES), np.float32),
+        empty(work, (n_words * (task.detail == CLUES), LANES), np.float32),
     )
     first = 0
     while first < len(bounds) - 1:
@@ -121,16 +124,20 @@ def _encode(work: Workspace, network: Network, words: _Words, bounds: Ints) -> R
     (features, word_sums, tag_sums), size = words, bounds[-1] - bounds[0]
     width, schedule = word_sums.shape[1], schedule_of(work, bounds)
     x = Rows(empty(work, (size, width), np.uint8), empty(work, size, np.float32))
-    sums = empty(work, (1, width), np.float32)
+    sums, keys = empty(work, (1, width), np.float32), empty(work, size, np.int64)
     for row in range(size):
+        keys[row] = mix(features.words[bounds[0] + row], features.tags[bounds[0] + row])
+    kinds, firsts = number_keys(work, keys)  # two thirds of the words repeat an earlier one
+    for row in firsts:
         word, tag = features.words[bounds[0] + row], features.tags[bounds[0] + row]
         for unit in range(0, width, LANES):
             both = load(word_sums, word, unit) + load(tag_sums, tag, unit)
             store(sums, 0, unit, both * network.embedding.scale)
         set_row(x, row, sums, 0)
+    inputs = Inputs(x, kinds, firsts)
     for layer in network.encoder:
-        x = encode(work, layer, x, schedule)
-    return x
+        inputs = each_its_own(work, encode(work, layer, inputs, schedule))
+    return inputs.rows
 
 
 @helper
@@ -182,8 +189,9 @@ def _decode(
                 network.scorers, network.system, projected, constraints, beam, heads
             )
             trees.scores[sentence] = score
-            note_moves(beam.states, state, len(heads), clues[done:])
-            note_arcs(projected, heads, score, children, clues[done:])
+            if task.detail >= CONFIDENCE:
+                note_moves(beam.states, state, len(heads), clues[done:])
+                note_arcs(projected, heads, score, children, clues[done:])
             for word in range(len(heads)):
                 _describe_arc(network.scorers, projected, word + 1, heads[word], beam.scratch)
                 set_row(arcs, done + word, beam.scratch, 0)
@@ -196,10 +204,11 @@ def _decode(
             choose_relations(rules, scores[done:], nodes[done:end])
         for word in range(n_words):
             trees.relations[shift + word] = nodes[word].relation
+        for word in range(n_words if task.detail >= CONFIDENCE else 0):
             if nodes[word].relation < len(rules) - 1:
                 note_relation(scores, word, nodes[word].relation, clues)
             trees.confidence[shift + word] = confidence(network.calibration, clues, word)
-            if task.keeps_clues:
+            if task.detail == CLUES:
                 store(trees.clues, shift + word, 0, load(clues, word, 0))
         first = last
 

@@ -11,8 +11,8 @@ import numpy as np
 from udlite.errors import require
 from udlite.kernels.arrays import Floats, Ints
 from udlite.kernels.jit import helper
-from udlite.kernels.vectors import LANES, fma, load, maximum, splat, store, total
-from udlite.parser.transitions import N_MOVES, Focus
+from udlite.kernels.vectors import LANES, Vector, fma, load, maximum, splat, total
+from udlite.parser.transitions import N_MOVES, Focus, first_move
 
 # The ARC block holds a word's query for heads, then its key as a head. PAIR_SCORES holds its score,
 # as a dependent, for each distance and each agreement.
@@ -77,27 +77,36 @@ def move_rows(inflection: Ints, words: Focus) -> tuple[int, ...]:
 
 
 @helper
+def _hidden_units(pairs: Floats, roles: Floats, words: Focus, rows: tuple, unit: int) -> Vector:
+    (s0, s1, s2, b0), (a, b, c, d, e, f), hidden = words, rows, pairs.shape[1]
+    x = load(roles, s0, AS_S0 * hidden + unit) + load(roles, s1, AS_S1 * hidden + unit)
+    x += load(roles, s2, AS_S2 * hidden + unit) + load(roles, b0, AS_B0 * hidden + unit)
+    y = load(pairs, a, unit) + load(pairs, b, unit) + load(pairs, c, unit)
+    z = load(pairs, d, unit) + load(pairs, e, unit) + load(pairs, f, unit)
+    return maximum(x + (y + z), 0)
+
+
+@helper
 def score_moves(
     scorers: Scorers, sentence: Projected, words: Focus, legal: int, out: Floats
 ) -> int:
-    """Write each legal move's score to out[0], using out[1] as scratch, and return the best."""
-    (s0, s1, s2, b0), roles, (moves, pairs) = words, sentence.roles, scorers
-    (a, b, c, d, e, f), hidden = move_rows(sentence.inflection, words), pairs.shape[1]
-    for block in range(0, hidden, 4 * LANES):
-        for unit in range(block, block + 4 * LANES, LANES):
-            x = load(roles, s0, AS_S0 * hidden + unit) + load(roles, s1, AS_S1 * hidden + unit)
-            x += load(roles, s2, AS_S2 * hidden + unit) + load(roles, b0, AS_B0 * hidden + unit)
-            y = load(pairs, a, unit) + load(pairs, b, unit) + load(pairs, c, unit)
-            z = load(pairs, d, unit) + load(pairs, e, unit) + load(pairs, f, unit)
-            store(out, 1, unit, maximum(x + (y + z), 0))
+    """Write each legal move's score to out[0], and return the best."""
+    (moves, pairs), roles = scorers, sentence.roles
+    rows, hidden = move_rows(sentence.inflection, words), pairs.shape[1]
     best, top = -1, np.float32(0)
-    for move in range(N_MOVES):
-        if legal >> move & 1:
-            x = splat(0)
-            for block in range(0, hidden, 4 * LANES):
-                for unit in range(block, block + 4 * LANES, LANES):
-                    x = fma(load(out, 1, unit), load(moves, move, unit), x)
-            out[0, move] = score = total(x) + moves[move, hidden]
+    for unit in range(0, hidden, 4 * LANES):  # so many stay in registers
+        a = _hidden_units(pairs, roles, words, rows, unit)
+        b = _hidden_units(pairs, roles, words, rows, unit + LANES)
+        c = _hidden_units(pairs, roles, words, rows, unit + 2 * LANES)
+        d = _hidden_units(pairs, roles, words, rows, unit + 3 * LANES)
+        best, rest = -1, legal
+        while rest:
+            move = first_move(rest)
+            rest ^= 1 << move
+            x = fma(b, load(moves, move, unit + LANES), a * load(moves, move, unit))
+            x = fma(c, load(moves, move, unit + 2 * LANES), x)
+            x = fma(d, load(moves, move, unit + 3 * LANES), x)
+            out[0, move] = score = total(x) + (out[0, move] if unit else moves[move, hidden])
             if best < 0 or score > top:
                 best, top = move, score
     return best
@@ -109,8 +118,9 @@ def score_arc(sentence: Projected, dependent: int, head: int) -> float:
     hidden = roles.shape[1] // N_ROLES
     query, key = ARC * hidden, ARC * hidden + hidden // 2
     for block in range(0, hidden // 2, 2 * LANES):
-        for unit in range(block, block + 2 * LANES, LANES):
-            x = fma(load(roles, dependent, query + unit), load(roles, head, key + unit), x)
+        x = fma(load(roles, dependent, query + block), load(roles, head, key + block), x)
+        block += LANES
+        x = fma(load(roles, dependent, query + block), load(roles, head, key + block), x)
     distance, agreement = pair_codes(sentence.inflection, head, dependent)
     row, first = np.uint64(dependent), PAIR_SCORES * hidden
     return (

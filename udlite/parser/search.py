@@ -20,6 +20,7 @@ from udlite.parser.transitions import (
     Focus,
     apply,
     arc_of,
+    first_move,
     focus,
     have_one_future,
     legal_moves,
@@ -33,7 +34,6 @@ BEST_ARC = 1.0  # arc scores are only roughly log-probabilities
 BREACH = 30.0  # nats, for an arc against the constraints where no move keeps to them
 DONE = N_MOVES  # the move of a finished hypothesis
 MOVE_BITS = 3
-_LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(2 << DONE)])
 
 
 class Beam(NamedTuple):
@@ -59,7 +59,7 @@ def new_beam(work: Workspace, width: int, longest: int, hidden: int, cutoff: flo
         empty(work, width, RANKED),
         empty(work, width, RANKED),
         empty(work, width << MOVE_BITS, np.float32),
-        empty(work, (2, hidden), np.float32),
+        empty(work, (1, hidden), np.float32),
         cutoff,
     )
 
@@ -151,7 +151,7 @@ def _best_state(
                 options = _normalize(scratch, options, best, cutoff)
             has_choice = options & (options - 1) != 0
             while options:
-                move = _LOWEST_BIT[np.uint64(options)]
+                move = first_move(options)
                 options ^= 1 << move
                 item, (dependent, head) = place << MOVE_BITS | move, arc_of(move, words)
                 gain = gains[np.uint64(item)] = scratch[0, np.uint64(move)] if has_choice else 0.0

@@ -28,6 +28,7 @@ SYSTEMS = {
     "swap": STANDARD | 1 << SWAP,
     "link2": STANDARD | 1 << LONG_LEFT | 1 << LONG_RIGHT,
 }
+_LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(2 << N_MOVES)])
 
 STATE = record(
     stack_key="i8",  # hashes of the whole stack and buffer
@@ -78,6 +79,11 @@ def legal_moves(system: int, words: Focus, step: int, n_words: int) -> int:
     moves = (b0 > 0) << SHIFT | (s1 > 0) << LEFT | (s1 > 0 or (s0 > 0 and b0 == 0)) << RIGHT
     moves |= (0 < s1 < s0 and step < SWAPPING_MOVES * n_words) << SWAP
     return (moves | (s2 > 0) << LONG_LEFT | (s2 > 0) << LONG_RIGHT) & system
+
+
+@helper
+def first_move(moves: int) -> int:
+    return _LOWEST_BIT[np.uint64(moves)]
 
 
 @helper

@@ -14,7 +14,8 @@ from udlite.errors import ModelError
 from udlite.grammar.given import NOTHING_GIVEN, given_arcs
 from udlite.kernels.arrays import Floats, owners
 from udlite.optional import import_teacher
-from udlite.pipeline.options import STAGES, Options
+from udlite.parser.network import ARCS, CONFIDENCE
+from udlite.pipeline.options import STAGES, FileOptions, Options
 from udlite.tagger.given import predict_given
 from udlite.text.hashing import hash_strings
 from udlite.text.spelling import Spelling, spell
@@ -65,7 +66,7 @@ class Annotator:
     def score(self, beam: int, table: Table) -> Floats:
         """The log-probability of each new sentence's tree."""
         self.part("parse")
-        return self._predict(table, Options(beam=beam), is_new=True)[1]
+        return self._predict(table, FileOptions(beam=beam), is_new=True)[1]
 
     def _predict(self, table: Table, options: Options, is_new: bool) -> tuple[Table, Floats]:
         model, fill = self.model, options.fill and not is_new
@@ -81,8 +82,11 @@ class Annotator:
         if options.stage == "tag" or not model.parser:
             return table, _NO_SCORES
         given = given_arcs(table, model.parser.grammar.relations, INPUT) if fill else NOTHING_GIVEN
-        trees = model.parser.predict(table, spelling, options.beam, given)
+        detail = ARCS if is_new and not options.needs_confidence else CONFIDENCE
+        trees = model.parser.predict(table, spelling, options.beam, given, detail)
         deprel = model.parser.relations.take(trees.relations)
+        if detail == ARCS:
+            return table._replace(head=trees.heads, deprel=deprel), trees.scores
         return _with_trees(table, trees.heads, deprel, trees.confidence, fill), trees.scores
 
     def _complete_tags(self, table: Table, spelling: Spelling) -> Table:

@@ -35,6 +35,19 @@ class Options:
         if self.stage != "parse" and (self.joint or self.confidence):
             raise UsageError("joint segmentation and confidence need the parser")
 
+    @property
+    def needs_confidence(self) -> bool:
+        """A document's words have it, whether or not it is in MISC."""
+        return True
+
+
+class FileOptions(Options):
+    """For results that go straight to a file, and so need no more than it will hold."""
+
+    @property
+    def needs_confidence(self) -> bool:
+        return self.confidence
+
 
 def all_cores() -> int:
     if hasattr(os, "sched_getaffinity"):  # which heeds a container's or a scheduler's share

@@ -9,7 +9,16 @@ from udlite.kernels.arrays import Array, Bools, Ints, record
 from udlite.kernels.jit import helper, kernel
 from udlite.kernels.ranking import RANKED, offer
 from udlite.kernels.workspace import Workspace, empty, zeros
-from udlite.tagger.evidence import AMOUNTS, Evidence, attest, derive, guess, note, recall
+from udlite.tagger.evidence import (
+    AMOUNTS,
+    Evidence,
+    attest,
+    derive,
+    expect_guess,
+    guess,
+    note,
+    recall,
+)
 from udlite.tagger.lexicon import (
     ANY_UPOS,
     FORCED,
@@ -19,6 +28,7 @@ from udlite.tagger.lexicon import (
     SEEN,
     Lexicon,
     casing_of,
+    expect_words,
     listed_lemmas,
     possible_lemmas,
 )
@@ -86,6 +96,9 @@ def propose(
             all_traits[word],
             spelling.lower[spelling.spans[word, 0] : spelling.spans[word, 1]],
         )
+        if word + 2 < n_types:
+            expect_words(lexicon, spelling.keys[word + 1], spelling.keys[word + 2])
+            expect_guess(lexicon.guesses, spelling.keys[word + 1])
         for key in range(N_KEYS):
             traits[key] = spelling.keys[word, key]
         casing = traits[CASING] = casing_of(lexicon.words.seen, lexicon.analyses, traits)

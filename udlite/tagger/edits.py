@@ -88,8 +88,11 @@ def stem(edits: Edits, edit: int, start: int, end: int) -> tuple[int, int]:
 
 
 @helper
-def lemma_key(edits: Edits, edit: int, lower: Codes) -> int:
-    """The LOWER key of what the edit makes of a word, or ABSENT if it does not fit."""
+def lemma_key(edits: Edits, edit: int, lower: Codes, known: tuple[int, int]) -> int:
+    """The LOWER key of what the edit makes of a word, or ABSENT if it does not fit.
+
+    `known` is a count of the word's first letters and their key, so that edits can share that work.
+    """
     start, end = stem(edits, edit, 0, len(lower))
     bounds = edits.bounds[4 * edit :]
     if start > end or (start < end and (lower[start] == SPACE or lower[end - 1] == SPACE)):
@@ -100,7 +103,9 @@ def lemma_key(edits: Edits, edit: int, lower: Codes) -> int:
     for at in range(len(lower) - end):
         if lower[end + at] != edits.letters[bounds[CUT_BACK] + at]:
             return ABSENT
-    key = hash_letters(LOWER, edits.letters, bounds[ADD_FRONT], bounds[ADD_FRONT + 1])
-    key = hash_letters(key, lower, start, end)
+    done, key = known
+    if bounds[CUT_FRONT] < bounds[CUT_BACK] or done > end:  # the edit changes those letters
+        done, key = start, hash_letters(LOWER, edits.letters, bounds[ADD_FRONT], bounds[CUT_BACK])
+    key = hash_letters(key, lower, done, end)
     key = hash_letters(key, edits.letters, bounds[ADD_BACK], bounds[ADD_BACK + 1])
     return ABSENT if key == LOWER else key

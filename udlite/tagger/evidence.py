@@ -7,8 +7,8 @@ from udlite.kernels.jit import helper
 from udlite.tagger.counts import Counts, entries_of
 from udlite.tagger.lexicon import N_SOURCES, NO_ENDING, SEEN, Sources
 from udlite.tagger.vocabulary import Vocabulary
-from udlite.text.hashing import mix
-from udlite.text.spelling import CASING, EXACT, LOWER, SHAPE, SUFFIX
+from udlite.text.hashing import expect, mix
+from udlite.text.spelling import CASING, EXACT, LOWER, SHAPE, SMALL, SUFFIX
 
 GUESSER_SUFFIXES = 6
 SMOOTHING = 1.5  # how far each distinct tag of a suffix makes the guesser back off
@@ -78,6 +78,12 @@ def guess(guesses: Counts, keys: Ints, casing: int, mass: float, evidence: Evide
 
 
 @helper
+def expect_guess(guesses: Counts, keys: Ints) -> None:
+    for size in range(3, GUESSER_SUFFIXES + 1):  # shorter suffixes are few, and stay in the cache
+        expect(guesses.firsts, mix(keys[SUFFIX + size - 1], SMALL))
+
+
+@helper
 def attest(vocabulary: Vocabulary, kind_tags: Counts, options: Array, evidence: Evidence) -> int:
     """Credit the tags that go with the word's listed readings. Returns a key for their classes."""
     classes = 1
@@ -101,6 +107,9 @@ def derive(
     Returns keys for the likeliest lemma, its tag and its edit.
     """
     best, keys = 0, (0, 1, 0)
+    for n in range(len(options)):
+        expect(lemmas.firsts, options[n].lemma)
+        expect(edit_tags.firsts, mix(options[n].edit, 1))
     for n in range(len(options)):
         option, uposes, support = options[n], 0, 0
         known = entries_of(lemmas, option.lemma)

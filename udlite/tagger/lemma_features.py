@@ -9,8 +9,8 @@ from udlite.tagger.counts import entries_of
 from udlite.tagger.edits import ADD_BACK, span, stem
 from udlite.tagger.lexicon import Lexicon, listed_lemmas, possible_lemmas
 from udlite.tagger.tagset import MOST_OF_TAG
-from udlite.tagger.vocabulary import Vocabulary, readings_of
-from udlite.text.hashing import find, mix
+from udlite.tagger.vocabulary import KEY_MASK, Vocabulary, readings_of
+from udlite.text.hashing import expect, find, mix
 from udlite.text.spelling import PREFIX, SUFFIX
 
 N_GENERAL, LONGEST_ENDING, N_LISTED = 12, 6, 7
@@ -36,6 +36,11 @@ def lemma_options(lexicon: Lexicon, codes: Array, word: Word, out: Array) -> int
     edits, upos = lexicon.edits, codes[word.tag].upos
     count = n_listed = listed_lemmas(lexicon.vocabulary, edits, word.keys, word.lower, out)
     n_made = possible_lemmas(lexicon.endings, edits, word.keys, word.lower, upos, out[count:])
+    for n in range(n_listed + n_made):
+        expect(lexicon.vocabulary.forms, out[n].lemma & KEY_MASK)
+        expect(lexicon.lemmas.firsts, out[n].lemma)
+        expect(lexicon.words.seen.firsts, out[n].lemma)
+        expect(lexicon.edit_tags.firsts, mix(out[n].edit, 1))
     for made in range(n_listed, n_listed + n_made):
         lemma, is_kept = out[made].lemma, True
         if n_listed:

@@ -31,6 +31,7 @@ from udlite.tagger.lexicon import (
     Lexicon,
     Sources,
     casing_of,
+    expect_words,
 )
 from udlite.tagger.tagset import N_UPOS
 from udlite.text.hashing import mix, number_keys
@@ -91,6 +92,9 @@ def lemmatize(
     spans = empty(work, (len(firsts), 2), np.int64)  # at first, each one's edit and casing
     for kind in range(len(firsts)):
         word_type, tag = spelling.types[firsts[kind]], tags[firsts[kind]]
+        if kind + 2 < len(firsts):
+            near, far = spelling.types[firsts[kind + 1]], spelling.types[firsts[kind + 2]]
+            expect_words(lexicon, spelling.keys[near], spelling.keys[far])
         own, (start, end) = spelling.keys[word_type], _span(spelling, word_type)
         word = Word(
             own,

@@ -4,12 +4,21 @@ from typing import Annotated, NamedTuple
 
 from udlite.errors import require
 from udlite.kernels.arrays import Array, Codes, Ints, record, require_within
-from udlite.kernels.jit import helper
+from udlite.kernels.jit import helper, prefetch
 from udlite.tagger.counts import Counts, entries_of
 from udlite.tagger.edits import NO_LEMMA, Edits, lemma_key, stem
-from udlite.tagger.vocabulary import Vocabulary, readings_of
-from udlite.text.hashing import ABSENT, find, mix
-from udlite.text.spelling import CAPITALIZED, CAPITALS, CASING, LOWER, N_SUFFIXES, SMALL, SUFFIX
+from udlite.tagger.vocabulary import KEY_MASK, Vocabulary, readings_of
+from udlite.text.hashing import ABSENT, expect, find, mix
+from udlite.text.spelling import (
+    CAPITALIZED,
+    CAPITALS,
+    CASING,
+    LOWER,
+    N_SUFFIXES,
+    SMALL,
+    SUFFIX,
+    hash_letters,
+)
 
 ANALYSIS = record(tag="i4", edit="i4", lemma_casing="i1", form_casing="i1")
 OPTION = record(lemma="i8", edit="i4", reading="i4")  # a LOWER key; -1 if it is not listed
@@ -55,6 +64,16 @@ class Lexicon(NamedTuple):
 
 
 @helper
+def expect_words(lexicon: Lexicon, near: Ints, far: Ints) -> None:
+    """Given the next two words' keys, fetch the entries of the one and the slots of the other."""
+    seen, vocabulary = lexicon.words.seen, lexicon.vocabulary
+    expect(seen.firsts, far[LOWER])
+    expect(vocabulary.forms, far[LOWER] & KEY_MASK)
+    prefetch(seen.entries, find(seen.firsts, near[LOWER]))
+    prefetch(vocabulary.readings, find(vocabulary.forms, near[LOWER] & KEY_MASK))
+
+
+@helper
 def casing_of(seen: Counts, analyses: Array, keys: Ints) -> int:
     """Capitals hide whether a word is a name, and one capitalized sighting does not settle it.
 
@@ -76,7 +95,8 @@ def listed_lemmas(
     count = 0
     for reading in readings_of(vocabulary, keys[LOWER]):
         option, edit = out[count], vocabulary.readings[reading].edit
-        option.edit, option.reading, option.lemma = edit, reading, lemma_key(edits, edit, lower)
+        option.edit, option.reading = edit, reading
+        option.lemma = lemma_key(edits, edit, lower, (0, LOWER))
         count += option.lemma != ABSENT and count < len(out) // 2
     return count
 
@@ -86,13 +106,15 @@ def possible_lemmas(
     endings: Counts, edits: Edits, keys: Ints, lower: Codes, upos: int, out: Array
 ) -> int:
     """Fill `out` with the result of each edit that fits the word, and return how many they are."""
-    count = 0
+    count, known = 0, (0, LOWER)
     for cut in range(min(N_SUFFIXES, len(lower) - 1), -1, -1):
+        known = len(lower) - cut, hash_letters(known[1], lower, known[0], len(lower) - cut)
         for entry in entries_of(endings, mix(keys[SUFFIX + cut - 1] if cut else NO_ENDING, upos)):
             edit = endings.entries[entry].value
             start, end = stem(edits, edit, 0, len(lower))
             if start < end and count < len(out):
                 option = out[count]
-                option.edit, option.reading, option.lemma = edit, -1, lemma_key(edits, edit, lower)
+                option.edit, option.reading = edit, -1
+                option.lemma = lemma_key(edits, edit, lower, known)
                 count += option.lemma != ABSENT
     return count

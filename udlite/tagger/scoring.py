@@ -10,7 +10,8 @@ import numpy as np
 
 from udlite.kernels.arrays import Array, Floats, Ints, as_int
 from udlite.kernels.jit import helper
-from udlite.kernels.vectors import LANES, load, splat, store
+from udlite.kernels.sums import sum_stretches
+from udlite.kernels.vectors import LANES, store
 from udlite.tagger.candidates import TOP_UPOS, Lattice
 from udlite.tagger.templates import HERE, N_NEIGHBOURS, NOTHING, TAG, UPOS, Templates
 from udlite.text.hashing import ABSENT, mix
@@ -109,11 +110,7 @@ def add_features(
     """Add the features' weights to the scores of some candidates. `parts` is scratch."""
     values = weights.values
     for column in range(0, weights.width, PARTS_STEP):
-        a = b = c = d = splat(0)
-        for n in range(len(features)):
-            at = features[n] + column
-            a, b = a + load(values, 0, at), b + load(values, 0, at + LANES)
-            c, d = c + load(values, 0, at + 2 * LANES), d + load(values, 0, at + 3 * LANES)
+        a, b, c, d = sum_stretches(values, features, 1, column, 4)
         store(parts, 0, column, a)
         store(parts, 0, column + LANES, b)
         store(parts, 0, column + 2 * LANES, c)

@@ -6,11 +6,11 @@ import numpy as np
 
 from udlite.errors import require
 from udlite.kernels.arrays import Array, record, require_within
+from udlite.kernels.sums import MOST_TERMS
 from udlite.tagger.candidates import N_CLUES, N_TRAITS
 
 # Nearby words. After these come the landmarks.
 BEFORE_2, BEFORE, HERE, AFTER, AFTER_2 = range(N_NEIGHBOURS := 5)
-MOST_TEMPLATES = 1000
 
 # A feature pairs two traits, each of some nearby word, and has a weight for each part of a tag.
 TEMPLATE = record(place="u2", trait="u2", other_place="u2", other_trait="u2")
@@ -36,7 +36,7 @@ class Templates(NamedTuple):
         return Templates(own, context, np.array(tables[2], LANDMARK), np.array(tables[3], SINGLE))
 
     def check(self) -> None:
-        require(sum(map(len, self)) <= MOST_TEMPLATES)
+        require(sum(map(len, self)) <= MOST_TERMS)
         require((self.own["place"] == HERE).all() and (self.own["other_place"] == HERE).all())
         n_places = N_NEIGHBOURS + len(self.landmarks)
         for table in self.own, self.context:

@@ -9,12 +9,14 @@ from numba.extending import intrinsic
 
 from udlite.errors import require
 from udlite.kernels.arrays import Array, Bytes, Ints, as_int
-from udlite.kernels.jit import address, helper, kernel
+from udlite.kernels.jit import address, helper, kernel, prefetch
+from udlite.kernels.vectors import INT64, broadcast, first_true
 from udlite.kernels.workspace import Workspace, copied, empty, entry, zeros
 from udlite.text.strings import Strings
 
 ABSENT = 0  # the key of a feature that does not apply
 ROW_BITS = 24
+PROBE = 4  # slots that are compared at once
 ROW_MASK = (1 << ROW_BITS) - 1
 
 # Model files depend on these. Signed overflow is undefined in kernels, so they are unsigned.
@@ -34,7 +36,10 @@ def mix_arrays(keys: Array | int, values: Array | int) -> Ints:
 
 
 class Index(NamedTuple):
-    """Maps keys to rows, by their upper 40 bits. A slot is 0, or those above the row plus one."""
+    """Maps keys to rows, by their upper 40 bits. A slot is 0, or those above the row plus one.
+
+    The first slots come again at the end, so that a probe need not wrap around.
+    """
 
     slots: Ints
 
@@ -43,7 +48,7 @@ class Index(NamedTuple):
         """Index distinct keys, by default to their positions."""
         slots = np.zeros(1 << (len(keys) * 2).bit_length(), np.int64)
         _insert(keys, np.arange(len(keys)) if rows is None else rows.astype(np.int64), slots)
-        return Index(slots)
+        return Index(np.resize(slots, len(slots) + PROBE - 1))
 
     def rows(self, keys: Ints) -> Ints:
         """Each key's row, or -1."""
@@ -53,25 +58,49 @@ class Index(NamedTuple):
 
     def items(self) -> tuple[Ints, Ints]:
         """The keys in order, and their rows."""
-        slots = np.sort(self.slots[self.slots != 0])
+        slots = self.slots[: 1 - PROBE]
+        slots = np.sort(slots[slots != 0])
         return slots & ~ROW_MASK, (slots & ROW_MASK) - 1
 
     def check(self, n_rows: int) -> None:
         require((self.slots & ROW_MASK).max() <= n_rows)
 
 
-NO_KEYS = Index(np.zeros(1, np.int64))
+NO_KEYS = Index(np.zeros(PROBE, np.int64))
+
+
+@intrinsic
+def _probe(_: Any, slots: Any, at: Any, key: Any) -> Any:
+    """The first of PROBE slots that is free or has the key, or PROBE. It takes no branch."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.VectorType(INT64, PROBE)
+        pointer = address(context, builder, slots, args[0], [args[1]], INT64(PROBE))
+        own = builder.load(builder.bitcast(pointer, kind.as_pointer()), align=1)
+        rest = builder.lshr(builder.xor(own, broadcast(builder, args[2], PROBE)), kind(ROW_BITS))
+        stops = builder.or_(*(builder.icmp_signed("==", bits, kind(None)) for bits in (own, rest)))
+        return first_true(builder, stops)
+
+    return types.int64(slots, types.int64, types.int64), generate
 
 
 @helper
 def find(index: Index, key: int) -> int:
     at, slots = key >> 32, index.slots
-    while key != ABSENT:
-        slot = slots[np.uint64(at & (len(slots) - 1))]
-        if slot == 0 or (slot ^ key) >> ROW_BITS == 0:
-            return (slot & ROW_MASK) - 1
-        at += 1
-    return -1
+    while True:
+        at &= len(slots) - PROBE
+        step = _probe(slots, at, key)
+        if step < PROBE:
+            return (slots[np.uint64(at + step)] & ROW_MASK) - 1
+        at += PROBE
+
+
+@helper
+def expect(index: Index, key: int) -> None:
+    """Prepare for `find`. A large index is slow because it is not in the cache."""
+    at = key >> 32 & len(index.slots) - PROBE
+    prefetch(index.slots, at)
+    prefetch(index.slots, at + PROBE - 1)
 
 
 def key_counts(keys: Ints, counts: Array | int = 1) -> tuple[Ints, Array]:
@@ -156,6 +185,8 @@ def mix_strings(keys: Ints, column: Strings) -> None:
 @kernel
 def _insert(keys: Ints, rows: Ints, slots: Ints) -> None:
     for item in range(len(keys)):
+        if keys[item] == ABSENT:  # it must never be found
+            continue
         at = keys[item] >> 32
         while slots[at & (len(slots) - 1)]:
             at += 1

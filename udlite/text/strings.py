@@ -15,6 +15,7 @@ from udlite.kernels.jit import address, helper, kernel
 from udlite.kernels.workspace import Workspace, copied, empty, entry
 
 NEWLINE, UNDERSCORE, ZERO = b"\n_0"
+SHORT = 32  # bytes; copying just so many takes one instruction, and a varying number takes a call
 
 
 class Strings(NamedTuple):
@@ -134,7 +135,7 @@ def paste(first: Strings, *rest: Strings | str) -> Strings:
             columns.append(part)
             suffixes.append("")
     rows, size = np.zeros(first.spans.shape, np.int64), 0
-    parts = [(*column, _constant(suffixes[n]).data) for n, column in enumerate(columns)]
+    parts = [(*column, _constant(suffixes[n]).data[:-SHORT]) for n, column in enumerate(columns)]
     for _, spans, suffix in parts:
         size += _make_room(spans, len(suffix), rows)
     data = np.empty(size, np.uint8)
@@ -145,7 +146,8 @@ def paste(first: Strings, *rest: Strings | str) -> Strings:
 
 @lru_cache(256)
 def _constant(item: str) -> Strings:
-    return Strings.of([item])
+    """With SHORT spare bytes, so that it is quick to copy."""
+    return Strings.of([item, " " * SHORT]).take(np.array([0]))
 
 
 @intrinsic

@@ -11,7 +11,8 @@ from udlite.kernels.workspace import Workspace, copied, empty, entry
 from udlite.limits import LONGEST_RAW_SENTENCE
 from udlite.nn.dense import Dense, Rows, multiply, set_row
 from udlite.nn.embedding import Embedding, embed
-from udlite.nn.gru import BiGRU, encode, schedule_of
+from udlite.nn.gru import BiGRU, each_its_own, encode, schedule_of
+from udlite.nn.tile import TILE_ROWS
 from udlite.text.hashing import ABSENT, mix
 from udlite.text.spelling import CASING, LOWER
 from udlite.text.unicode import Unicode
@@ -30,7 +31,7 @@ from udlite.tokenizer.rules import (
 )
 
 GAPS, NOTED, WITH_LEFT, WITH_RIGHT, WITH_BOTH = range(N_CONTEXT_KEYS := 5)
-CHUNK = 4096  # pieces at a time, to stay in the cache
+CHUNK = 4096  # pieces at a time, to stay in the cache; long paragraphs still fill a tile
 
 # Why the splitter is shown a token.
 UNSPLIT, DOUBTED, PROPOSED = range(3)
@@ -76,7 +77,7 @@ def label_pieces(
     while first < len(rows):
         used, count, stop = work.used[0], 0, first
         paragraphs[0] = first
-        while stop < len(rows) and paragraphs[count] < first + CHUNK:
+        while stop < len(rows) and (paragraphs[count] < first + CHUNK or count < TILE_ROWS):
             stop += 1
             if rows[stop - 1].gap >= UNFINISHED:
                 count += 1
@@ -96,7 +97,8 @@ def label_pieces(
                 store(sums, piece, unit, both * embedding.scale)
             set_row(x, piece, sums, piece)
             order[piece] = piece
-        states = encode(work, network.gru, x, schedule_of(work, paragraphs[: count + 1]))
+        schedule = schedule_of(work, paragraphs[: count + 1])
+        states = encode(work, network.gru, each_its_own(work, x), schedule)
         scores = empty(work, (size, network.output.affine.shape[1]), np.float32)
         multiply(states, order, network.output, scores)
         _decide(scores, reading.notes[first:stop], lines, labels[first:stop])

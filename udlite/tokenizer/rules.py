@@ -9,7 +9,7 @@ from udlite.kernels.arrays import Array, Bools, Ints, as_int, record
 from udlite.kernels.jit import helper, kernel
 from udlite.kernels.workspace import Workspace, empty, zeros
 from udlite.text import kinds
-from udlite.text.hashing import ABSENT, ROW_BITS, Index, find, mix
+from udlite.text.hashing import ABSENT, PROBE, ROW_BITS, Index, find, mix
 from udlite.text.spelling import (
     EXACT,
     LOWER,
@@ -79,7 +79,7 @@ def read(work: Workspace, pieces: Pieces, conventions: Conventions, unicode: Uni
     listed, is_doubted = empty(work, len(keys), np.int64), zeros(work, len(keys), np.bool_)
     for word in range(len(keys)):
         listed[word] = max(find(conventions.listed, _first_key(keys[word])), 0)
-        for n in range(N_SUFFIXES if len(conventions.endings.slots) > 1 else 0):
+        for n in range(N_SUFFIXES if len(conventions.endings.slots) > PROBE else 0):
             is_doubted[word] |= find(conventions.endings, keys[word, SUFFIX + n]) >= 0
     for piece in range(len(rows)):
         if listed[spelling.types[piece]] & listing.INNER:

@@ -7,6 +7,7 @@ import numpy as np
 from udlite.document.table import Table
 from udlite.kernels.vectors import LANES
 from udlite.parser.model import Parser
+from udlite.parser.network import CLUES
 from udlite.text.spelling import Spelling
 
 FEWEST = 50  # right heads, and wrong ones
@@ -18,7 +19,7 @@ def calibrate(parser: Parser, tagged: Table, spelling: Spelling, beam: int) -> P
     """The sentences have predicted tags and gold heads."""
     from sklearn.linear_model import LogisticRegression
 
-    trees, known = parser.predict(tagged, spelling, beam, keeps_clues=True), tagged.head >= 0
+    trees, known = parser.predict(tagged, spelling, beam, detail=CLUES), tagged.head >= 0
     is_right = (trees.heads == tagged.head)[known]
     if min(is_right.sum(), (~is_right).sum()) < FEWEST:
         return parser

@@ -71,7 +71,7 @@ def new_scratch(work: Workspace, bounds: Ints, hidden: int) -> Scratch:
         empty(work, longest + 2, np.int64),
         empty(work, longest + 2, np.bool_),
         empty(work, (side, side, side), np.int32),
-        empty(work, (2, hidden), np.float32),
+        empty(work, (1, hidden), np.float32),
     )
 
 
