@@ -210,9 +210,9 @@ class Build:
 
 def with_all_rules(nlp: Pipeline, dev: Treebank | None) -> Pipeline:
     """Also those of UD's rules that the training data breaks."""
-    parser, faultless = nlp.model.parser, nlp("a").table
+    parser = nlp.model.parser
     assert parser
-    parser = replace(parser, grammar=Grammar.of(parser.grammar.relations[:-1], faultless))
+    parser = replace(parser, grammar=Grammar.strict(parser.grammar.relations[:-1]))
     strict = Pipeline(nlp.model._replace(parser=parser), dict(nlp.card))
     strict.card["scores"] = {"dev": summary(strict, dev.table)} if dev else {}
     return strict

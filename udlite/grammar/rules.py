@@ -83,22 +83,33 @@ class Grammar(NamedTuple):
         return Grammar(names, rules)
 
     @staticmethod
-    def of(relations: Iterable[str], treebank: Table) -> "Grammar":
+    def strict(relations: Iterable[str]) -> "Grammar":
+        """With all the rules."""
         names, rules = Grammar.free(relations)
-        lapses = _Lapses(treebank)
         for rule, name in zip(rules[:-1], names, strict=False):
-            base, kind = name.partition(":")[0], rule["kind"]
+            base = name.partition(":")[0]
             tags = _bits(_BARRED_TAGS.get(base, ""), UNIVERSAL)
             tags |= ~_bits(_ONLY_TAGS.get(base, " ".join(UNIVERSAL)), UNIVERSAL)
             tags |= _bits("PUNCT" if base != "punct" and "punct" in names else "", UNIVERSAL)
             children = ~_bits(_ONLY_CHILDREN.get(base, " ".join(KINDS)), KINDS)
-            rule["barred_tags"] = tags & lapses.rare(lapses.tags, len(UNIVERSAL), kind)
-            rule["barred_children"] = children & lapses.rare(lapses.children, len(KINDS), kind)
-            rule["is_rightward"] = base in _RIGHTWARD and lapses.is_rare(lapses.leftward, kind)
-            rule["shuns_nominals"] = base == "obl" and lapses.is_rare(lapses.under_nominal, kind)
-            if base in _SLOTS and not name.endswith(":outer"):
-                rule["slot"] = _SLOTS[base] * lapses.is_rare(lapses.doubled, kind, MOST_DOUBLED)
+            rule["barred_tags"] = tags & (1 << len(UNIVERSAL)) - 1
+            rule["barred_children"] = children & (1 << len(KINDS)) - 1
+            rule["is_rightward"], rule["shuns_nominals"] = base in _RIGHTWARD, base == "obl"
+            rule["slot"] = NO_SLOT if name.endswith(":outer") else _SLOTS.get(base, NO_SLOT)
         return Grammar(names, rules)
+
+    @staticmethod
+    def of(relations: Iterable[str], treebank: Table) -> "Grammar":
+        """With the rules that the treebank obeys."""
+        grammar, lapses = Grammar.strict(relations), _Lapses(treebank)
+        for rule in grammar.rules[:-1]:
+            kind = rule["kind"]
+            rule["barred_tags"] &= lapses.rare(lapses.tags, len(UNIVERSAL), kind)
+            rule["barred_children"] &= lapses.rare(lapses.children, len(KINDS), kind)
+            rule["is_rightward"] &= lapses.is_rare(lapses.leftward, kind)
+            rule["shuns_nominals"] &= lapses.is_rare(lapses.under_nominal, kind)
+            rule["slot"] *= lapses.is_rare(lapses.doubled, kind, MOST_DOUBLED)
+        return grammar
 
     @property
     def has_leaves(self) -> bool:
