@@ -22,7 +22,7 @@ class Settings:
     lower_case: float = _setting(0.04, "share shown in lower case", 0, 0.5)
     unpunctuated: float = _setting(0.05, "share shown without their final punctuation")
 
-    tokenizer_epochs: int = _setting(16, "passes over 200,000 words; less data gets more", 1, 1000)
+    tokenizer_epochs: int = _setting(32, "passes over 200,000 words; less data gets more", 1, 1000)
     tokenizer_width: int = _setting(32, "of the GRU", among=_WIDTHS)
     tokenizer_rate: float = _setting(0.01, "peak learning rate", 1e-5, 0.1)
     tokenizer_dropout: float = _setting(0.2, "of inputs and states", 0, 0.9)
@@ -54,7 +54,9 @@ class Settings:
     parser_search: float = _setting(0.2, "share of sentences taught by the search-based oracle")
     parser_width: int = _setting(64, "of the embeddings and the GRUs", among=_WIDTHS)
     parser_layers: int = _setting(2, "of the encoder", 1, 6)
-    parser_rate: float = _setting(0.006, "peak learning rate", 1e-5, 0.1)
+    parser_rate: float = _setting(
+        0.006, "peak learning rate; up to half more for few words", 1e-5, 0.1
+    )
     parser_decay: float = _setting(0.2, "weight decay; less beyond 60,000 words", 0, 5)
     parser_dropout: float = _setting(0.25, "of inputs and states; likewise", 0, 0.9)
     parser_word_dropout: float = _setting(0.25, "share of words whose spelling is hidden", 0, 0.9)

@@ -17,6 +17,13 @@ class Sample(NamedTuple):
     lengths: Ints
 
 
+def whole(table: Table, spans: Ints) -> Sample:
+    """The sentences at these spans, as they are."""
+    lengths = spans[:, 1] - spans[:, 0]
+    words = ranges(spans[:, 0], lengths)
+    return Sample(words, table.head[words], lengths)
+
+
 class Grafter:
     """Phrases are alike if their heads share relation, direction, UPOS and FEATS."""
 
@@ -37,9 +44,8 @@ class Grafter:
     def sample(self, spans: Ints, share: float, rng: np.random.Generator) -> Sample:
         """The sentences at these spans, a share of them with one phrase replaced."""
         start, stop = spans.T
-        if not share or not len(self._donors):
-            words = ranges(start, stop - start)
-            return Sample(words, self._table.head[words], stop - start)
+        if not len(self._donors):
+            return whole(self._table, spans)
         old, has_old = _draw(self._fit, self._fit, start, stop, rng)
         kind = self._kinds[old]
         new, has_new = _draw(self._donors, self._kinds[self._donors], kind, kind + 1, rng)

@@ -14,7 +14,7 @@ from udlite.nn.layers import choose_features
 from udlite.parser.features import Features, describe
 from udlite.parser.model import Parser
 from udlite.parser.transitions import SYSTEMS
-from udlite.text.hashing import distinct, hash_strings
+from udlite.text.hashing import Index, distinct, hash_strings
 from udlite.text.spelling import (
     CLASS,
     LOWER,
@@ -28,7 +28,7 @@ from udlite.text.spelling import (
 )
 from udlite.text.strings import Strings
 from udlite.training.parser.calibration import USUAL_CALIBRATION
-from udlite.training.parser.grafts import Grafter
+from udlite.training.parser.grafts import Grafter, whole
 from udlite.training.parser.network import N_TAG_VALUES, Network, Words
 from udlite.training.parser.oracles import DYNAMIC, NONE, SEARCH, STATIC, count_crossing
 from udlite.training.settings import Settings, boldness, scaled_epochs
@@ -40,6 +40,7 @@ FEATURES = np.array(
 BATCH = 300  # words
 SMALL_TREEBANK = 60_000  # words
 GRAFTED = 0.7  # of a small treebank's sentences, at each epoch
+GOLD_TAGS = 0.3  # of its words show their gold tags, or the same errors would be learnt by heart
 FIRST_EXPLORING = 0.15  # of training; before that the network's own moves teach little
 SILVER_SHARE = 0.9  # of training also uses silver trees; the rest is on gold ones alone
 GOLD_SHARE = 0.1  # until then, gold data is repeated to make up so much of an epoch
@@ -76,35 +77,36 @@ def train_parser(
     tags = np.stack([_number(table.upos, {"_"}, [])[1], _number(table.feats, set(), [])[1]], 1)
     tags[(tags >= N_TAG_VALUES) | (tags[:, :1] < 0)] = -1
 
-    features = describe_words(columns, spell(table.form, kinship), tagged)
+    spelling = spell(table.form, kinship)
+    features = describe_words(columns, spelling, tagged)
     keys, counts = _count_features(features, n_words)
     chosen = choose_features(
         keys, counts, SPARE_FEATURES * settings.parser_features, old and old.embedding
     )
     network = Network(chosen, max(len(names), 1), old, _eased(settings, n_words, bool(base)), rng)
-    word_rows, tag_rows = (
-        network.lookup.index.rows(k).astype(np.int32)
-        for k in (features.word_keys, features.tag_keys)
-    )
-    inflection = features.facts["inflection"]
+    read = read_gold = _reader(features, network.lookup.index)
 
     batch, is_pruned = min(BATCH, n_words // 20 + 1), bool(base)
-    # With neither a base nor silver data, few words are stretched by grafts and more epochs.
+    # With neither a base nor silver data, few words are stretched in several ways.
     scarcity = 0 if base or variants.silver else min(SMALL_TREEBANK / n_words, 1)
-    grafter = Grafter(table, n_words)
+    grafter = Grafter(table, n_words) if scarcity else None
+    if scarcity:
+        as_given = describe_words(columns, spelling, table.morphology())
+        read_gold = _reader(as_given, network.lookup.index)
     epochs = settings.parser_epochs * (GOING_ON_EPOCHS if base else 1 + scarcity)
     for sentences, begin, end in _plan_epochs(variants, usable, epochs):
         spans = variants.sample(sentences, rng, settings)
-        order, heads, lengths = grafter.sample(spans, GRAFTED * scarcity, rng)
+        sample = grafter.sample(spans, GRAFTED * scarcity, rng) if grafter else whole(table, spans)
+        order, heads, lengths = sample
         for chunk, bounds in chunks(bounds_of(lengths), batch):
             progress, own = begin + (end - begin) * chunk.stop / len(order), order[chunk]
             if progress > PRUNING_TIME and not is_pruned:
                 network.lookup.prune(settings.parser_features)
                 is_pruned = True
-            rows = np.hstack((word_rows[features.words[own]], tag_rows[features.tags[own]]))
-            words = Words(
-                rows, inflection[features.tags[own]], heads[chunk], relations[own], tags[own]
-            )
+            words = Words(*read(own), heads[chunk], relations[own], tags[own])
+            if scarcity:
+                is_gold = rng.random(len(own)) < GOLD_TAGS * scarcity
+                words.features[is_gold], words.inflection[is_gold] = read_gold(own[is_gold])
             oracles = np.full(len(bounds) - 1, STATIC)
             if progress > FIRST_EXPLORING:
                 oracles[:] = DYNAMIC if settings.parser_oracle == "dynamic" else STATIC
@@ -125,6 +127,20 @@ def describe_words(
     return copied(describe(work, columns, spelling, cells))
 
 
+def _reader(features: Features, index: Index) -> Callable[[Ints], tuple[Array, Ints]]:
+    """Gives some words' rows of the embedding, and their inflections."""
+    word_rows, tag_rows = (
+        index.rows(keys).astype(np.int32) for keys in (features.word_keys, features.tag_keys)
+    )
+
+    def read(words: Ints) -> tuple[Array, Ints]:
+        tags = features.tags[words]
+        rows = np.hstack((word_rows[features.words[words]], tag_rows[tags]))
+        return rows, features.facts["inflection"][tags]
+
+    return read
+
+
 def _count_features(features: Features, n_words: int) -> tuple[Ints, Array]:
     groups = (features.word_keys, features.words), (features.tag_keys, features.tags)
     counts = [
@@ -136,13 +152,14 @@ def _count_features(features: Features, n_words: int) -> tuple[Ints, Array]:
 
 
 def _eased(settings: Settings, n_words: int, has_base: bool) -> Settings:
-    """A large treebank needs less regularising. A trained network should change only gently."""
+    """A large treebank needs less regularising, and smaller steps. So does a trained network."""
     if has_base:
         rate = settings.parser_rate * GOING_ON_RATE * boldness(n_words)
         return replace(settings, parser_decay=0, parser_rate=rate)
     share = min(SMALL_TREEBANK / n_words, 1)
     decay, dropout = settings.parser_decay * share**0.8, settings.parser_dropout * share**0.4
-    return replace(settings, parser_decay=decay, parser_dropout=dropout)
+    rate = settings.parser_rate * (1 + share / 2)
+    return replace(settings, parser_decay=decay, parser_dropout=dropout, parser_rate=rate)
 
 
 def _plan_epochs(
