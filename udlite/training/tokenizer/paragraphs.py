@@ -15,7 +15,7 @@ _BULLETS = "• ", "- ", "– ", "— ", "—", "* ", "{n}. ", "{n}. ", "{n}) ",
 _WORD = re.compile(rb"(?<= )[a-z\x80-\xff]{2,}(?= [a-z\x80-\xff])")
 _UNIT = re.compile(rb"\d[A-Za-z]")  # as in `20mg`, which only some treebanks part
 _SPACED_UNIT = re.compile(rb" (?<=\d )(?=[A-Za-z]{1,3}\b)")
-_STOPPED = re.compile(r"[^\W\d]{3}[.!?]$")
+_STOPPED = re.compile(r"(?:[^\W\d]{3}|[가-힣])[.!?]$")  # a Hangul syllable is three letters or so
 _SPACE = Sample.of(" ", last=GOES_ON)
 
 
@@ -45,9 +45,9 @@ class Writer:
                     unit.end(), None
                 )
             if is_spaced and waiting and chance() < GLUED:
-                is_spaced = not (
-                    _STOPPED.search(sentence.text.decode()) and _is_capital(waiting[-1][0])
-                )
+                first = _first_character(waiting[-1][0])
+                may_begin = first.isalpha() and not first.islower()
+                is_spaced = not (may_begin and _STOPPED.search(sentence.text.decode()))
             parts += [sentence, _SPACE] if is_spaced and waiting else [sentence]
         return Sample(*map(b"".join, zip(*parts, strict=True)))
 
@@ -64,7 +64,11 @@ class Writer:
 
     def _quote_and_tell(self, sentence: Sample, waiting: list[tuple[Sample, bool]]) -> Sample:
         """As in `"Ready?" she asked.`"""
-        if not waiting or not _is_capital(waiting[-1][0]) or sentence.text[-1:] not in b"?!":
+        if (
+            not waiting
+            or not _first_character(waiting[-1][0]).isupper()
+            or sentence.text[-1:] not in b"?!"
+        ):
             return sentence
         following = waiting.pop()[0]
         text = following.text.decode()
@@ -122,5 +126,5 @@ class Writer:
         )
 
 
-def _is_capital(sentence: Sample) -> bool:
-    return sentence.text[:4].decode(errors="ignore")[:1].isupper()
+def _first_character(sentence: Sample) -> str:
+    return sentence.text[:4].decode(errors="ignore")[:1]
