@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from itertools import compress
 
 from udlite.text.unicode import compose
 
@@ -20,16 +22,23 @@ def one_line(text: str) -> str:
 
 def clean_metadata(pairs: Iterable[tuple[str, str]]) -> Metadata:
     """Each on one line, under a name of its own. What has no name is left out."""
-    metadata: dict[str, str] = {}
-    repeats: dict[str, int] = {}
-    for given, value in pairs:
-        name = first = one_line(given).replace("=", "_")
-        while name in metadata:
+    given, values = [*zip(*pairs, strict=True)] or ((), ())
+    lines = compose("\n".join(map(" ".join, map(str.split, values)))).split("\n")
+    names = _own_names(given)
+    return tuple(compress(zip(names, lines, strict=False), names))
+
+
+@lru_cache(8)  # all the rows of a table have the same
+def _own_names(given: tuple[str, ...]) -> list[str]:
+    names, taken, repeats = [], set[str](), dict[str, int]()
+    for own in given:
+        name = first = one_line(own).replace("=", "_")
+        while name and name in taken:
             repeats[first] = repeats.get(first, 1) + 1
             name = f"{first}_{repeats[first]}"
-        if name:
-            metadata[name] = one_line(value)
-    return tuple(metadata.items())
+        names.append(name)
+        taken.add(name)
+    return names
 
 
 def write_comments(values: Mapping[str, str | None]) -> str:
@@ -39,9 +48,9 @@ def write_comments(values: Mapping[str, str | None]) -> str:
 
 
 def write_header(id: str | None, language: str | None = None, metadata: Metadata = ()) -> str:
-    values = {"newdoc id": id, "language": language}
-    values.update((f"meta::{name}", value) for name, value in metadata)
-    return ("# newdoc\n" if id is None else "") + write_comments(values)
+    opening = write_comments({"newdoc id": id, "language": language})
+    lines = [f"# meta::{name} ={value and ' '}{value}\n" for name, value in metadata]
+    return "".join(["# newdoc\n" * (id is None), opening, *lines])
 
 
 def read_id(header: str) -> str | None:

@@ -84,7 +84,9 @@ def flattened(fields: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, str]]:
     waiting = list(fields)[::-1]
     while waiting:
         name, value = waiting.pop()
-        if isinstance(value, dict | tuple):
+        if isinstance(value, str):
+            yield name, value
+        elif isinstance(value, dict | tuple):
             pairs = reversed(value.items() if isinstance(value, dict) else value)
             waiting += ((f"{name}.{inner}", item) for inner, item in pairs)
         elif (text := as_text(value)) or not isinstance(value, list | bytes):
@@ -129,8 +131,8 @@ def record_of(line: int, names: Sequence[str], values: Sequence[Any], chosen: Ch
     text, id, language = (
         "" if at is None or at >= len(values) else as_text(values[at]) for at in chosen
     )
-    pairs = enumerate(zip(names, values, strict=False))
-    others = [pair for at, pair in pairs if at not in chosen[:2]]
+    pairs, meant = enumerate(zip(names, values, strict=False)), chosen[:2]
+    others = [pair for at, pair in pairs if at not in meant]
     return Record(line, id, text, language, list(flattened(others)) if others else ())
 
 
