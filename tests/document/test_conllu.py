@@ -35,6 +35,13 @@ def rewrite(text):
     return write_conllu(read_conllu(text)).decode()
 
 
+@given(st.lists(st.integers(1, 70), min_size=3, max_size=3))
+def test_cells_of_any_length_are_written_whole(lengths):
+    form, lemma, misc = (letter * n for letter, n in zip("aéc", lengths, strict=True))
+    text = f"1\t{form}\t{lemma}\tX\t_\t_\t0\troot\t_\t{misc}\n\n" * 2
+    assert rewrite(text) == text
+
+
 def assert_agrees_with_the_conllu_package(text):
     ours, theirs = Document.from_conllu(text).sentences, second_opinion.parse(text)
     for sentence, other in zip(ours, theirs, strict=True):

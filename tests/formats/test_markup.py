@@ -12,6 +12,7 @@ import pytest
 import udlite
 from udlite import formats
 from udlite.formats import source
+from udlite.formats.markup import subtitles
 from udlite.pipeline.options import Options
 from udlite.tokenizer import cutter
 
@@ -224,6 +225,7 @@ def test_offsets_point_into_the_file(nlp, monkeypatch, format):
     monkeypatch.setattr(cutter, "WINDOW", 500)
     for _ in range(12):
         monkeypatch.setattr(source, "CHUNK", rng.choice([7, 100, 100_000]))
+        monkeypatch.setattr(subtitles, "STRETCH", rng.choice([0, 300, 100_000]))
         plain, text = marked_up(rng, format)
         items = formats.read(io.BytesIO(text.encode()), format)
         batches = list(nlp.stream(items, Options("tokenize")))
@@ -231,6 +233,16 @@ def test_offsets_point_into_the_file(nlp, monkeypatch, format):
         found = [html.unescape(re.sub("</?b>", "", text[start:end])) for start, end in spans]
         assert found == [plain[word.start : word.end] for word in nlp.tokenize(plain)]
         assert "".join(passage.text for batch in batches for passage in batch.passages) == plain
+
+
+@pytest.mark.parametrize(("format", "text"), [("srt", SRT), ("vtt", VTT)])
+def test_times_and_speakers_outlast_a_cut_between_cues(nlp, monkeypatch, format, text):
+    def parsed():
+        return [doc.to_conllu() for doc in read(text, format, model=nlp)]
+
+    whole = parsed()
+    monkeypatch.setattr(subtitles, "STRETCH", 0)
+    assert parsed() == whole and "# start_time" in whole[0]
 
 
 def test_spacy_gets_the_text_without_its_markup(nlp):

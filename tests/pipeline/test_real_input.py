@@ -12,7 +12,7 @@ import udlite
 from udlite import Document
 from udlite.document.batch import Passage
 from udlite.limits import LONGEST_RAW_SENTENCE, MAX_SENTENCE_WORDS, MAX_TOKEN_CHARACTERS
-from udlite.pipeline.options import Options
+from udlite.pipeline.options import FileOptions, Options
 
 
 def restored(document):
@@ -150,6 +150,25 @@ def test_past_the_limits(nlp):
 def test_hard_wrapped_lines(nlp):
     text = "The old bridge across the\nriver was closed for\nrepairs in May."
     assert analysis(nlp(text)) == analysis(nlp(text.replace("\n", " ")))
+
+
+@pytest.mark.parametrize(
+    ("language", "sentences"),
+    [
+        ("en", ["The shop is closed.", "We will come back later."]),
+        ("ko", ["가게가 문을 닫았습니다.", "내일 다시 오겠습니다."]),
+    ],
+)
+def test_no_space_after_a_stop(language, sentences):
+    doc = udlite.load(language).tokenize("".join(sentences))
+    assert [sentence.text for sentence in doc.sentences] == sentences
+
+
+def test_a_file_gets_the_same_trees_without_their_confidence(nlp):
+    text = "The otters didn't swim, but they dived. Tea is ready."
+    [batch] = nlp.stream([Passage(text)], FileOptions())
+    assert batch.table.confidence is None
+    assert analysis(Document.from_table(batch.table)) == analysis(nlp(text))
 
 
 def test_empty_input(nlp):
