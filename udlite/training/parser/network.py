@@ -20,7 +20,7 @@ TAG_LOSSES = 0.5, 0.3
 N_TAG_VALUES = 32, 128  # the most frequent ones
 HIDDEN_DROPOUT = 0.1
 EMBEDDING_STEPS = 2.0
-LABELLER_PACE = 3.0  # when going on from a base, so that new relations catch up
+LABELLER_PACE = 6.0  # when going on from a base, so that new relations catch up
 
 
 class Words(NamedTuple):
