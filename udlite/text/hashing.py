@@ -46,9 +46,11 @@ class Index(NamedTuple):
     @staticmethod
     def of(keys: Ints, rows: Array | None = None) -> "Index":
         """Index distinct keys, by default to their positions."""
-        slots = np.zeros(1 << (len(keys) * 2).bit_length(), np.int64)
-        _insert(keys, np.arange(len(keys)) if rows is None else rows.astype(np.int64), slots)
-        return Index(np.resize(slots, len(slots) + PROBE - 1))
+        size = 1 << (len(keys) * 2).bit_length()
+        slots = np.zeros(size + PROBE - 1, np.int64)
+        _insert(keys, np.arange(len(keys)) if rows is None else rows.astype(np.int64), slots[:size])
+        slots[size:] = slots[np.arange(PROBE - 1) % size]
+        return Index(slots)
 
     def rows(self, keys: Ints) -> Ints:
         """Each key's row, or -1."""
