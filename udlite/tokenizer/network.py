@@ -31,7 +31,8 @@ from udlite.tokenizer.rules import (
 )
 
 GAPS, NOTED, WITH_LEFT, WITH_RIGHT, WITH_BOTH = range(N_CONTEXT_KEYS := 5)
-CHUNK = 4096  # pieces at a time, to stay in the cache; long paragraphs still fill a tile
+CHUNK = 4096  # pieces at a time, to stay in the cache
+LARGEST_CHUNK = 8 * CHUNK  # so that even long paragraphs go several abreast
 
 # Why the splitter is shown a token.
 UNSPLIT, DOUBTED, PROPOSED = range(3)
@@ -77,7 +78,9 @@ def label_pieces(
     while first < len(rows):
         used, count, stop = work.used[0], 0, first
         paragraphs[0] = first
-        while stop < len(rows) and (paragraphs[count] < first + CHUNK or count < TILE_ROWS):
+        while stop < len(rows):
+            if paragraphs[count] >= first + (CHUNK if count >= TILE_ROWS else LARGEST_CHUNK):
+                break
             stop += 1
             if rows[stop - 1].gap >= UNFINISHED:
                 count += 1
