@@ -225,7 +225,7 @@ def test_offsets_point_into_the_file(nlp, monkeypatch, format):
     monkeypatch.setattr(cutter, "WINDOW", 500)
     for _ in range(12):
         monkeypatch.setattr(source, "CHUNK", rng.choice([7, 100, 100_000]))
-        monkeypatch.setattr(subtitles, "STRETCH", rng.choice([0, 300, 100_000]))
+        monkeypatch.setattr(subtitles, "STRETCH", rng.choice([1, 30, 100_000]))
         plain, text = marked_up(rng, format)
         items = formats.read(io.BytesIO(text.encode()), format)
         batches = list(nlp.stream(items, Options("tokenize")))
@@ -241,7 +241,7 @@ def test_times_and_speakers_outlast_a_cut_between_cues(nlp, monkeypatch, format,
         return [doc.to_conllu() for doc in read(text, format, model=nlp)]
 
     whole = parsed()
-    monkeypatch.setattr(subtitles, "STRETCH", 0)
+    monkeypatch.setattr(subtitles, "STRETCH", 1)
     assert parsed() == whole and "# start_time" in whole[0]
 
 
@@ -266,6 +266,7 @@ def test_spacy_gets_the_text_without_its_markup(nlp):
         ("markdown", "---\na: b\nc: d: e\n---\n", "line 3: malformed front matter"),
         ("srt", SRT.replace("100 -->", "100 ->"), "line 7: malformed times"),
         ("vtt", VTT.replace("00:01.000", "00:0x.000"), "line 6: malformed times"),
+        ("vtt", "WEBVTT\n\nNOTE a\n\n00:01.000 -> 00:02.000\nLost", "line 5: malformed times"),
         ("srt", "\nJust words.", "line 2: expected a cue"),
     ],
 )

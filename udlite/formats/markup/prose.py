@@ -1,12 +1,13 @@
 """Gather the pieces of text that a parser finds into passages, spaced as a reader sees them."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
 from udlite.document.batch import Opens, Passage
-from udlite.document.markup import Markup, Notes
-from udlite.document.metadata import clean_metadata
+from udlite.document.markup import PAGE, SPEAKER, Cues, Markup
+from udlite.document.metadata import clean_metadata, write_comments
 from udlite.formats.source import Source
 from udlite.kernels.arrays import Codes, Ints, bounds_of
 from udlite.text.unicode import code_points, to_text
@@ -18,17 +19,19 @@ _STRENGTHS[code_points("\t\n\f\r")] = 1
 _STRENGTHS[code_points("".join(_GAPS))] = 1, 2, 3
 _WIDTHS, _SPELLINGS = np.array([0, 1, 0, 2]), code_points("   \n")  # by strength
 
+Notes = dict[str, str | None]
+
 
 class Prose:
     """The documents of one file, one after another."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, cues: Cues | None = None) -> None:
         # These two count until the document's first text is taken.
         self.id: str | None = source.id
         self.metadata: list[tuple[str, str]] = []
         self.notes: Notes = {}
         self.has_text = False  # in any document
-        self._source = source
+        self._source, self._cues = source, cues
         self._ready: list[Passage] = []
         self._opened: Passage | None = None  # the document's first part
         self._reached = 0  # in the file
@@ -40,6 +43,11 @@ class Prose:
         """If the file spells the text at another length, each character stands for all of that."""
         self._texts.append(text)
         self._places += start, end
+
+    def extend(self, texts: list[str], spans: Ints) -> None:
+        """`add` for many."""
+        self._texts += texts
+        self._places += spans.ravel().tolist()
 
     def gap(self, gap: str) -> None:
         self._texts.append(gap)
@@ -75,8 +83,8 @@ class Prose:
 
     def _flush(self, closes: bool, even_empty: bool = False) -> None:
         self.gap(SPACE if closes else "")
-        codes, own, own_ends, note_bounds = self._characters()
-        notes = np.fromiter(self._notes.values(), object)
+        codes, own, own_ends, note_starts = self._characters()
+        notes = [_comments(each.get(PAGE), each.get(SPEAKER)) for each in self._notes.values()]
         strengths = _STRENGTHS.take(codes, mode="clip")
         is_gap = strengths > 0
         counts = (~is_gap).astype(np.int64)  # how often each character is written
@@ -99,8 +107,8 @@ class Prose:
             passage = self._opened._replace(opens=Opens.SENTENCE)
         else:
             passage = self._opened = Passage("", self.id, metadata=clean_metadata(self.metadata))
-        sizes = np.diff(kept.searchsorted(note_bounds))
-        markup = Markup(own.take(kept), own_ends.take(kept), notes.repeat(sizes))
+        note_starts = kept.searchsorted(note_starts)
+        markup = Markup(own.take(kept), own_ends.take(kept), note_starts, notes, self._cues)
         self._ready.append(
             passage._replace(text=to_text(codes[kept]), closes=closes, markup=markup)
         )
@@ -116,7 +124,12 @@ class Prose:
         # A gap stands where the character before it does.
         own = np.maximum.accumulate(own).clip(self._reached)
         self._reached = own.max(initial=self._reached)
-        return code_points("".join(self._texts)), own, own_ends, bounds[[*self._notes, -1]]
+        return code_points("".join(self._texts)), own, own_ends, bounds[list(self._notes)]
+
+
+@lru_cache(64)
+def _comments(page: str | None, speaker: str | None) -> str:
+    return write_comments({PAGE: page, SPEAKER: speaker})
 
 
 def character_numbers(data: bytes, first: int = 0) -> "memoryview[int]":
