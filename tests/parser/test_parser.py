@@ -146,7 +146,7 @@ def test_swap_is_lazy():
 
 @entry
 def loss_after(work, heads, bounds, moves):
-    scratch = new_scratch(work, bounds, 0)
+    scratch = new_scratch(work, bounds)
     states = scratch.states
     start(states)
     for n in range(len(moves)):
@@ -198,7 +198,7 @@ def test_the_search_based_oracle_finds_the_arc_of_two_words():
 @entry
 def search(work, scorers, system, sentence, constraints):
     """With a beam so wide that it drops nothing."""
-    beam = new_beam(work, 2000, len(sentence.roles), HIDDEN, 1e6)
+    beam = new_beam(work, 2000, len(sentence.roles), 1e6)
     heads = zeros(work, len(sentence.roles) - 1, np.int64)
     find_heads(scorers, system, sentence, constraints, beam, heads)
     return copied(heads)

@@ -155,7 +155,8 @@ def _decode(
     bounds, hidden, longest = task.bounds, network.scorers.pairs.shape[1], 0
     for sentence in sentences:
         longest = max(longest, bounds[sentence + 1] - bounds[sentence])
-    room, beam = max(longest + 1, FEWEST_ROWS), new_beam(work, task.beam, longest, hidden, CUTOFF)
+    room, beam = max(longest + 1, FEWEST_ROWS), new_beam(work, task.beam, longest, CUTOFF)
+    arc = empty(work, (1, hidden), np.float32)
     # These have a row for each word, and one before each sentence for its root.
     rows, inflection = empty(work, room, np.int64), empty(work, room, np.int64)
     roles = empty(work, (room, N_ROLES * hidden), np.float32)
@@ -193,8 +194,8 @@ def _decode(
                 note_moves(beam.states, state, len(heads), clues[done:])
                 note_arcs(projected, heads, score, children, clues[done:])
             for word in range(len(heads)):
-                _describe_arc(network.scorers, projected, word + 1, heads[word], beam.scratch)
-                set_row(arcs, done + word, beam.scratch, 0)
+                _describe_arc(network.scorers, projected, word + 1, heads[word], arc)
+                set_row(arcs, done + word, arc, 0)
                 rows[done + word], nodes[done + word].parent = done + word, heads[word] - 1
         n_words = bounds[last] - shift
         multiply(arcs, rows[:n_words], network.labeller, scores)

@@ -41,7 +41,7 @@ class Beam(NamedTuple):
     hypotheses: Array  # of RANKED states
     successors: Array  # of RANKED: a hypothesis's place << MOVE_BITS | a move
     gains: Floats  # by those same numbers: each move's log-probability
-    scratch: Floats
+    scores: Floats  # (1, N_MOVES), of the hypothesis at hand
     cutoff: float
 
 
@@ -53,13 +53,13 @@ class Constraints(NamedTuple):
 
 
 @helper
-def new_beam(work: Workspace, width: int, longest: int, hidden: int, cutoff: float) -> Beam:
+def new_beam(work: Workspace, width: int, longest: int, cutoff: float) -> Beam:
     return Beam(
         empty(work, (MOST_MOVES * longest * width + 1) * ROWS_PER_MOVE + 1, STATE),
         empty(work, width, RANKED),
         empty(work, width, RANKED),
         empty(work, width << MOVE_BITS, np.float32),
-        empty(work, (1, hidden), np.float32),
+        empty(work, (1, N_MOVES), np.float32),
         cutoff,
     )
 
@@ -129,7 +129,7 @@ def _best_state(
     scorers: Scorers, system: int, sentence: Projected, constraints: Constraints, beam: Beam
 ) -> tuple[int, float]:
     """Run the beam. Returns the final state of the best tree, and its score."""
-    states, hypotheses, successors, gains, scratch, cutoff = beam
+    states, hypotheses, successors, gains, scores, cutoff = beam
     n_words = len(sentence.roles) - 1
     start(states)
     hypotheses[0].item = hypotheses[0].score = step = 0
@@ -147,14 +147,14 @@ def _best_state(
                         proper ^= 1 << move
                 options, total = (proper, total) if proper else (options, total - BREACH)
             if options & (options - 1):
-                best = score_moves(scorers, sentence, words, options, scratch)
-                options = _normalize(scratch, options, best, cutoff)
+                best = score_moves(scorers, sentence, words, options, scores)
+                options = _normalize(scores, options, best, cutoff)
             has_choice = options & (options - 1) != 0
             while options:
                 move = first_move(options)
                 options ^= 1 << move
                 item, (dependent, head) = place << MOVE_BITS | move, arc_of(move, words)
-                gain = gains[np.uint64(item)] = scratch[0, np.uint64(move)] if has_choice else 0.0
+                gain = gains[np.uint64(item)] = scores[0, np.uint64(move)] if has_choice else 0.0
                 # With no rival to compare against, the second opinion could change nothing.
                 if dependent and (size > 1 or (has_choice and len(hypotheses) > 1)):
                     gain += ARC_WEIGHT * min(score_arc(sentence, dependent, head), BEST_ARC)

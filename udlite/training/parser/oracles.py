@@ -59,7 +59,7 @@ class Scratch(NamedTuple):
 
 
 @helper
-def new_scratch(work: Workspace, bounds: Ints, hidden: int) -> Scratch:
+def new_scratch(work: Workspace, bounds: Ints) -> Scratch:
     longest = 0
     for sentence in range(len(bounds) - 1):
         longest = max(longest, bounds[sentence + 1] - bounds[sentence])
@@ -71,7 +71,7 @@ def new_scratch(work: Workspace, bounds: Ints, hidden: int) -> Scratch:
         empty(work, longest + 2, np.int64),
         empty(work, longest + 2, np.bool_),
         empty(work, (side, side, side), np.int32),
-        empty(work, (1, hidden), np.float32),
+        empty(work, (1, N_MOVES), np.float32),
     )
 
 
@@ -133,7 +133,7 @@ def prepare(gold: Ints, scratch: Scratch) -> None:
 @entry
 def count_crossing(work: Workspace, bounds: Ints, heads: Ints, sentences: Ints) -> int:
     """How many of these trees have crossing arcs."""
-    scratch, count = new_scratch(work, bounds, 0), 0
+    scratch, count = new_scratch(work, bounds), 0
     for sentence in sentences:
         gold, is_crossing = heads[bounds[sentence] : bounds[sentence + 1]], False
         prepare(gold, scratch)
@@ -212,7 +212,7 @@ def rolled_out_loss(
 def find_examples(work: Workspace, policy: Policy, batch: Batch, oracles: Ints) -> Array:
     """Walk through each sentence with its oracle, and return an EXAMPLE for each choice."""
     bounds, heads, (roles, inflection) = batch
-    scratch = new_scratch(work, bounds, policy.scorers.pairs.shape[1])
+    scratch = new_scratch(work, bounds)
     examples, states, count = empty(work, MOST_MOVES * len(heads), EXAMPLE), scratch.states, 0
     for number in range(len(oracles)):
         gold, oracle = heads[bounds[number] : bounds[number + 1]], oracles[number]
