@@ -49,6 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # all output is UTF-8, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     atexit.register(gc.freeze)  # a last search of all numba's objects would only delay the exit
+    bytes(1 << 23)  # once glibc has freed this much at once, it keeps each batch's memory for reuse
     handler = MessageHandler()
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
