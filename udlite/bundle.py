@@ -8,6 +8,8 @@ from udlite.teacher.model import Teacher
 from udlite.text.spelling import NO_KINSHIP, Kinship
 from udlite.tokenizer.model import Tokenizer
 
+PARTS = "tokenizer", "tagger", "parser"
+
 
 class Model(NamedTuple):
     kinship: Kinship = NO_KINSHIP  # the tagger's and the parser's

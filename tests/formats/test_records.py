@@ -105,7 +105,8 @@ def test_a_table_with_tabs_is_read_right_or_with_a_message(texts, is_bare, has_i
         saved.writelines("\t".join(line) + "\n" for line in lines)
     else:
         csv.writer(saved, delimiter="\t").writerows(lines)
-    with mock.patch.object(Source, "warn") as warn, suppress(udlite.InputError):
+    may_be_refused = (udlite.InputError,) * any('"' in text for text in texts)
+    with mock.patch.object(Source, "warn") as warn, suppress(*may_be_refused):
         found = records(saved.getvalue(), "tsv")
         # Well-formed quoting around doubled marks is what a writer that quotes would give.
         assert found == rows or warn.called or (is_bare and any('""' in text for text in texts))

@@ -13,7 +13,7 @@ from udlite.kernels.vectors import BYTE_ONE, BYTE_ZERO
 from udlite.kernels.workspace import copied, entry
 from udlite.nn.dense import Dense, Rows, multiply, set_row
 from udlite.nn.gru import Inputs, each_its_own, encode, schedule_of
-from udlite.nn.layers import Linear, Lookup, Recurrent, choose_features, gather_rows, plan
+from udlite.nn.layers import Linear, Lookup, Recurrent, choose_features, gather_rows, make_schedule
 from udlite.nn.optimizer import BETA_1, BETA_2, WARM_UP
 from udlite.nn.products import MOST_WEIGHT, STEPS
 
@@ -47,9 +47,9 @@ def run_shared(work, layer, inputs, bounds):
 def test_sharing_the_products_of_equal_inputs_changes_nothing(seed, lengths):
     rng, bounds = np.random.default_rng(seed), np.cumsum([0, *lengths])
     layer, x = Recurrent(new_optimizer(), 32, 32).export(), normal(rng, 40, 32)
-    distinct, kinds = rng.permutation(40)[:25], rng.integers(0, 25, bounds[-1])
-    shared = run_shared(layer, Inputs(in_bytes(x), kinds, distinct), bounds)
-    assert (shared.values == run(layer, in_bytes(x[distinct[kinds]]), bounds).values).all()
+    distinct, which = rng.permutation(40)[:25], rng.integers(0, 25, bounds[-1])
+    shared = run_shared(layer, Inputs(in_bytes(x), which, distinct), bounds)
+    assert (shared.values == run(layer, in_bytes(x[distinct[which]]), bounds).values).all()
 
 
 @given(seeds, st.integers(0, 110), st.integers(1, 4), st.sampled_from([32, 64, 96]))
@@ -104,7 +104,7 @@ def test_gru_in_floats_and_in_integers(seed, lengths):
     for parameter in optimizer.parameters:
         parameter.value[-1] += normal(optimizer.rng, parameter.value.shape[1])
     expected = plain_gru(layer, x, bounds)
-    np.testing.assert_allclose(layer.forward(x, plan(bounds)), expected, atol=0.005)
+    np.testing.assert_allclose(layer.forward(x, make_schedule(bounds)), expected, atol=0.005)
     together = run(layer.export(), in_bytes(x), bounds)
     np.testing.assert_allclose(in_floats(together)[:-1], expected, atol=0.04)
     alone = run(layer.export(), in_bytes(x), bounds[:2]).values[:-1]
@@ -121,7 +121,7 @@ def test_gradients_through_embedding_gru_and_softmax():
     rows, targets = lookup.index.rows(keys), rng.integers(-1, 5, bounds[-1])
 
     def states():
-        return gru.forward(lookup.forward(rows), plan(bounds))
+        return gru.forward(lookup.forward(rows), make_schedule(bounds))
 
     def loss():
         scores = output.forward(states())[:, :5].astype(float)

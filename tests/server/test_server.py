@@ -17,7 +17,7 @@ import udlite
 from udlite.catalog import model_path
 from udlite.cli import main
 from udlite.server import answers, intake
-from udlite.server.models import Model, Models
+from udlite.server.models import Models, ServedModel
 
 TEXT = 'The cafe\u0301 isn\'t "open" & 1+1\\2.\r\n\r\nOtters 🦦 swim.\n'
 STAGES = {"tokenizer": "", "tagger": "", "parser": ""}
@@ -128,7 +128,7 @@ def test_model_names(client, asked, given):
 
 
 def test_a_model_answers_to_its_language_and_treebank(nlp):
-    models = Models([Model("mine", [], nlp)])
+    models = Models([ServedModel("mine", [], nlp)])
     assert {models.find(name).name for name in ("en", "english", "english-ewt")} == {"mine"}
 
 

@@ -11,7 +11,7 @@ from starlette.responses import Response
 
 from udlite.server import answers, intake, protocol
 from udlite.server.app import create_app
-from udlite.server.models import Model, Models
+from udlite.server.models import Models, ServedModel
 
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 LIMIT = 1024 * 1024
@@ -19,7 +19,7 @@ LIMIT = 1024 * 1024
 
 def run_in_process(nlp, scenario):
     async def run():
-        app = create_app(Models([Model("en", [], nlp)]), intake.Intake(LIMIT, jobs=1))
+        app = create_app(Models([ServedModel("en", [], nlp)]), intake.Intake(LIMIT, jobs=1))
         transport = httpx.ASGITransport(app)
         async with httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1") as client:
             await asyncio.wait_for(scenario(client), 60)
@@ -59,7 +59,7 @@ def run_on_a_socket(nlp, scenario):
     """`scenario` gets a function that sends bytes on a new connection, and gives its streams."""
 
     async def run():
-        app = create_app(Models([Model("en", [], nlp)]), intake.Intake(LIMIT, jobs=1))
+        app = create_app(Models([ServedModel("en", [], nlp)]), intake.Intake(LIMIT, jobs=1))
         config = uvicorn.Config(app, http=protocol.Protocol, lifespan="off", log_config=None)
         state = uvicorn.server.ServerState()
         listening = await asyncio.get_running_loop().create_server(

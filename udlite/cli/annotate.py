@@ -59,7 +59,7 @@ def options_of(args: argparse.Namespace, stage: str) -> Options:
 def run(args: argparse.Namespace) -> None:
     options = options_of(args, args.command)
     also_read = args.model, args.lexicon
-    jobs = outputs.plan(args.files, args.output, also_read, args.output_format, args.force)
+    jobs = outputs.plan_jobs(args.files, args.output, also_read, args.output_format, args.force)
     if not args.output_format and streams.output_format(args, jobs[0]) == "text":
         logging.getLogger("udlite").warning(
             "by its extension, %s gets plain text; add --to conllu for the annotation", args.output

@@ -33,7 +33,7 @@ class Job(NamedTuple):
     force: bool = False
 
 
-def plan(
+def plan_jobs(
     files: Sequence[str],
     output: str | None,
     also_read: Iterable[str | None] = (),

@@ -60,11 +60,11 @@ def run(args: argparse.Namespace) -> None:
     from udlite.server.app import create_app
     from udlite.server.intake import Intake
     from udlite.server.listen import bind, listen
-    from udlite.server.models import Model, Models
+    from udlite.server.models import Models, ServedModel
 
     with bind(args.host, args.port) as listener:
         names = args.models or dict.fromkeys(["en", *bundled_languages()])
-        models = [Model.load(name) for name in names]
+        models = [ServedModel.load(name) for name in names]
         intake = Intake(args.max_request_size * 1024, args.jobs or all_cores())
         app = create_app(Models(models), intake, args.allow_origin)
         warm_up(models[0])

@@ -11,7 +11,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from udlite import formats
-from udlite.cli.outputs import STANDARD, Job, deliver, plan
+from udlite.cli.outputs import STANDARD, Job, deliver, plan_jobs
 from udlite.cli.progress import Progress
 from udlite.errors import UsageError
 from udlite.files import STANDARD_OUTPUT, file_identity
@@ -86,7 +86,7 @@ def plan_folders(args: argparse.Namespace, also_read: Iterable[str | None] = ())
     """For the commands that take folders, and mostly of CoNLL-U."""
     skip = None if args.output in args.files else args.output
     files = find_files(args.files, skip, prefer=args.input_format or "conllu")
-    return plan(files, args.output, also_read, args.output_format, args.force, tops=args.files)
+    return plan_jobs(files, args.output, also_read, args.output_format, args.force, tops=args.files)
 
 
 def input_file(path: str) -> str | BinaryIO:

@@ -94,7 +94,7 @@ def _run(args: argparse.Namespace) -> None:
         return
     if args.outfile and names_folder(args.outfile):
         raise UsageError(f"{args.outfile} is a folder; name its files, as with {{}}.conllu")
-    jobs = outputs.plan(
+    jobs = outputs.plan_jobs(
         args.files, args.outfile, [args.model], args.output, args.force, lambda p: Path(p).stem
     )
     process = _detokenizer(args) if mode == "detokenize" else _annotator(args)

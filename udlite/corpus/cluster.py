@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 IN_FLIGHT = 4096  # groups of files that the scheduler knows of at a time
 
 
-class Model(WorkerPlugin):
+class ModelPlugin(WorkerPlugin):
     """The scheduler hands a plugin once to each worker, even to one that joins later."""
 
     def __init__(self, nlp: "Pipeline") -> None:
@@ -40,7 +40,7 @@ def annotate_on_cluster(
     name = f"udlite-{uuid.uuid4().hex}"
     with client:
         try:
-            client.register_plugin(Model(nlp), name)
+            client.register_plugin(ModelPlugin(nlp), name)
             if not client.nthreads():
                 logging.getLogger("udlite").warning("waiting for a worker to join %s", address)
             work = partial(annotate_on_worker, name, recipe)
@@ -69,5 +69,5 @@ async def _knock(address: str) -> None:
 
 def annotate_on_worker(plugin: str, recipe: Recipe, group: list[Task]) -> list[Outcome]:
     model = get_worker().plugins[plugin]
-    assert isinstance(model, Model)
+    assert isinstance(model, ModelPlugin)
     return annotate_group(model.nlp, recipe, group)

@@ -21,7 +21,7 @@ class Task(NamedTuple):
     size: int
 
 
-def plan(
+def plan_tasks(
     inputs: Sequence[PathLike], folder: PathLike, extension: str, also_read: Iterable[PathLike] = ()
 ) -> list[Task]:
     """A task for each file, the largest first, so that no worker is left alone with one."""

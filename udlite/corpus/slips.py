@@ -7,14 +7,14 @@ import numpy as np
 from scipy.special import expit
 
 import udlite
-from udlite.corpus.clues import Opinion, odds_of_error
+from udlite.corpus.odds import Opinion, odds_of_error
 from udlite.document.table import Table, join_tables
 from udlite.document.trees import are_trees
 from udlite.errors import InputError
 from udlite.grammar.given import given_arcs
 from udlite.kernels.arrays import bounds_of, owners
 from udlite.parser.confidence import ARC_SCORE, RELATION_LEAD
-from udlite.parser.network import CLUES
+from udlite.parser.network import PREDICTORS
 from udlite.pipeline.options import Options
 from udlite.pipeline.stages import Pipeline
 from udlite.tagger.given import predict_given
@@ -99,15 +99,20 @@ def _opinion(nlp: Pipeline, table: Table) -> Opinion:
         )
         free, relabelled, given = (
             parser.predict(
-                table, spelling, Options.beam, given_arcs(t, parser.grammar.relations, ""), CLUES
+                table,
+                spelling,
+                Options.beam,
+                given_arcs(t, parser.grammar.relations, ""),
+                PREDICTORS,
             )
             for t in (tree._replace(head=np.full_like(heads, -1)), tree, labelled)
         )
         result = result._replace(
             head=free.heads, deprel=parser.relations.take(relabelled.relations)
         )
-        leads[0] = (free.clues[:, ARC_SCORE].clip(max=0) - given.clues[:, ARC_SCORE]) * is_tree
-        leads[1] = -given.clues[:, RELATION_LEAD] * is_sound
+        best_arcs = free.predictors[:, ARC_SCORE].clip(max=0)
+        leads[0] = (best_arcs - given.predictors[:, ARC_SCORE]) * is_tree
+        leads[1] = -given.predictors[:, RELATION_LEAD] * is_sound
     return Opinion(result, *leads)
 
 

@@ -1,7 +1,7 @@
 """CoNLL-U as a table. Cells point into the file's own bytes, so they are written back unchanged."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.core import types
@@ -22,20 +22,32 @@ FINE, COLUMN_COUNT, EMPTY_CELL, BAD_ID, BAD_RANGE, BAD_HEAD, STRAY_COMMENT, NO_W
 _COLUMNS_COMMENT = re.compile(r"# *global\.columns *=(.*)")
 
 
+class _Buffers(NamedTuple):
+    """What the scan fills in."""
+
+    cells: Ints  # (COLUMNS, words, 2) spans
+    heads: Ints
+    numbers: Ints  # of the words' lines
+    bounds: Ints
+    comments: Ints  # (sentences, 2)
+    places: Ints  # (3, extras): the `sentence`, `after` and `covers` of `Extras`
+    extra_spans: Ints
+
+    @staticmethod
+    def of_size(size: int) -> "_Buffers":
+        shapes = (COLUMNS, size, 2), size, size, size, (size, 2), (3, size), (size, 2)
+        return _Buffers(*(np.empty(shape, np.int64) for shape in shapes))
+
+
 def read_conllu(text: str, name: str = "<conllu>", first_line: int = 1) -> Table:
     """Read whole sentences. `name` and `first_line` place the text for error messages."""
     text = text.removeprefix("\ufeff")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     data = np.frombuffer(bytearray().join((encode(text), b"\n\n")), np.uint8)
-    room = np.count_nonzero(data == NEWLINE)
-    cells = np.empty((COLUMNS, room, 2), np.int64)
-    heads, numbers, bounds = np.empty((3, room), np.int64)
-    comments, extra_spans = np.empty((2, room, 2), np.int64)
-    places = np.empty((3, room), np.int64)
-    fault, line, words, sentences, extras = _scan(
-        data, _stops(data), cells, heads, numbers, bounds, comments, places, extra_spans
-    )
+    room = int(np.count_nonzero(data == NEWLINE))
+    cells, heads, numbers, bounds, comments, places, extra_spans = buffers = _Buffers.of_size(room)
+    fault, line, words, sentences, extras = _scan(data, _stops(data), buffers)
     if fault or b"global.columns" in paste(Strings(data, comments[:sentences])).data.tobytes():
         _refuse_other_columns(text, name, first_line)
     if fault:
@@ -126,18 +138,12 @@ def _number(data: Bytes, at: int) -> tuple[int, int]:
 
 
 @kernel
-def _scan(
-    data: Bytes,  # ends with a blank line
-    stops: Ints,
-    cells: Ints,
-    heads: Ints,
-    numbers: Ints,
-    bounds: Ints,
-    comments: Ints,
-    places: Ints,
-    extra_spans: Ints,
-) -> tuple[int, int, int, int, int]:
-    """Fill the buffers. Returns a fault, its line, and the counts of words, sentences, extras."""
+def _scan(data: Bytes, stops: Ints, buffers: _Buffers) -> tuple[int, int, int, int, int]:
+    """Returns a fault, its line, and the counts of words, sentences and extras.
+
+    The data ends with a blank line.
+    """
+    cells, heads, numbers, bounds, comments, places, extra_spans = buffers
     at = words = sentences = extras = covered = range_line = last_line = fault = 0
     bounds[0] = comments[0, 0] = comments[0, 1] = 0
     line, is_open = -1, False

@@ -7,10 +7,11 @@ from itertools import chain, pairwise
 import numpy as np
 
 from udlite.document.metadata import HEADER_LINE
+from udlite.document.spacing import without_attribute
 from udlite.document.table import NO_HEAD, Table
 from udlite.errors import InputError
 from udlite.kernels.arrays import Array, Bools, Ints, owners
-from udlite.text.strings import Strings
+from udlite.text.strings import Strings, paste
 
 _NEWDOC = re.compile(r"^# *newdoc\b.*\n", re.MULTILINE)
 _NEWPAR = re.compile(r"^# *newpar\b.*\n", re.MULTILINE)
@@ -89,20 +90,16 @@ def sift(batches: Iterable[tuple[Table, Bools]]) -> Iterator[Table]:
         yield table._replace(comments=Strings.of(comments)).select(chosen.nonzero()[0])
 
 
-def without_attribute(misc: str, prefix: str) -> str:
-    return "|".join(item for item in misc.split("|") if not item.startswith(prefix)) or "_"
-
-
 def _end_with_space(table: Table, sentences: Ints) -> Table:
     """These sentences no longer touch the next one, which may now open a paragraph."""
     extras = table.extras
     closing = extras.after + extras.covers == table.lengths[extras.sentence]
     ranges = (closing & (extras.covers > 0) & np.isin(extras.sentence, sentences)).nonzero()[0]
-    rows = (line.rpartition("\t") for line in extras.lines.take(ranges).tolist())
-    lines = Strings.of(f"{row[0]}\t{without_attribute(row[2], 'SpaceAfter=No')}" for row in rows)
+    rows = [line.rpartition("\t") for line in extras.lines.take(ranges).tolist()]
+    cells = without_attribute(Strings.of(row[2] for row in rows), "SpaceAfter")
+    lines = paste(Strings.of(row[0] for row in rows), "\t", cells)
     last = table.bounds[sentences + 1] - 1
-    misc = (without_attribute(cell, "SpaceAfter=No") for cell in table.misc.take(last).tolist())
     return table._replace(
-        misc=table.misc.replace(last, Strings.of(misc)),
+        misc=table.misc.replace(last, without_attribute(table.misc.take(last), "SpaceAfter")),
         extras=extras._replace(lines=extras.lines.replace(ranges, lines)),
     )

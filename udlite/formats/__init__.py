@@ -7,7 +7,6 @@ Each is imported when first used.
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from importlib import import_module
@@ -17,14 +16,14 @@ from udlite.errors import UsageError
 from udlite.files import PathLike
 from udlite.formats.compression import save
 from udlite.formats.names import base_name, check_input_name, extension_of, format_of
-from udlite.formats.source import Source, decode, file_chunks, stream_chunks
+from udlite.formats.source import Source, open_source
 
 if TYPE_CHECKING:
     from udlite.document.batch import Batch, Passage
     from udlite.document.table import Table
     from udlite.formats.head_rules import HeadRules
 
-__all__ = ["base_name", "extension_of", "format_of", "read", "save", "write"]
+__all__ = ["base_name", "extension_of", "format_of", "open_source", "read", "save", "write"]
 
 Item: TypeAlias = "Passage | Table | None"  # None: the input is idle
 
@@ -65,20 +64,6 @@ WRITERS = {
     "svg": "svg.write",
 }
 NEED_IDS = ("vrt",)  # these name every document, so even a lone input gives its path
-
-
-def open_source(
-    file: PathLike | BinaryIO,
-    encoding: str = "utf-8",
-    advance: Callable[[int], object] | None = None,
-    **fields: Any,
-) -> Source:
-    """A path or stream as text. `advance` is told each number of bytes taken from a path."""
-    if isinstance(file, str | os.PathLike):
-        name, chunks = os.fspath(file), file_chunks(file, advance)
-    else:
-        name, chunks = str(getattr(file, "name", "<input>")), stream_chunks(file)
-    return Source(decode(chunks, encoding, name), name, file=file, advance=advance, **fields)
 
 
 def read(

@@ -10,8 +10,7 @@ import numpy as np
 from udlite.document.table import Table
 from udlite.errors import InputError
 from udlite.files import PathLike
-from udlite.formats import open_source
-from udlite.formats.source import Source, numbered_lines
+from udlite.formats.source import Source, numbered_lines, open_source
 from udlite.text.strings import Strings
 from udlite.text.unicode import compose
 

@@ -12,9 +12,8 @@ from typing import NamedTuple
 
 from udlite.errors import InputError, UsageError
 from udlite.files import PathLike
-from udlite.formats import open_source
 from udlite.formats.constituents import Node
-from udlite.formats.source import numbered_lines
+from udlite.formats.source import numbered_lines, open_source
 from udlite.text.unicode import compose
 
 BUNDLED = "penn", "functions"

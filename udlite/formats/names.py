@@ -78,7 +78,8 @@ def check_output_name(path: PathLike, format: str | None = None) -> None:
     if format and format_of(path) in BINARY_FORMATS and format != format_of(path):
         raise UsageError(f"{path} would hold {format}; choose another name")
     if extension in _BINARY or (not format and extension in _OTHER_TEXT):
-        raise UsageError(f"{path}: udlite writes no {extension} files here; choose another name")
+        advice = "choose another name" + ", or a format with --to" * (extension in _OTHER_TEXT)
+        raise UsageError(f"{path}: udlite writes no {extension} files here; {advice}")
 
 
 def check_model_name(path: PathLike) -> None:

@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from typing import BinaryIO, NamedTuple, cast
+from typing import Any, BinaryIO, NamedTuple, cast
 
 from udlite.errors import InputError, LimitError, UsageError
 from udlite.files import PathLike
@@ -69,6 +69,20 @@ class Source(NamedTuple):
             raise LimitError(str(self.error(line, cause)))
 
 
+def open_source(
+    file: PathLike | BinaryIO,
+    encoding: str = "utf-8",
+    advance: Callable[[int], object] | None = None,
+    **fields: Any,
+) -> Source:
+    """A path or stream as text. `advance` is told each number of bytes taken from a path."""
+    if isinstance(file, str | os.PathLike):
+        name, chunks = os.fspath(file), file_chunks(file, advance)
+    else:
+        name, chunks = str(getattr(file, "name", "<input>")), stream_chunks(file)
+    return Source(decode(chunks, encoding, name), name, file=file, advance=advance, **fields)
+
+
 class Block(NamedTuple):
     text: str  # whole lines, each ending in LF
     line: int  # the number of the first
@@ -80,7 +94,7 @@ def _block(text: str, line: int) -> Block:
 
 
 def _count_lines(text: str | bytes) -> int:
-    """Several times as fast as `text.count`, which took a quarter of the time to read CoNLL-U."""
+    """Several times as fast as `text.count`."""
     import numpy as np  # late, since --help imports this module
 
     data = np.frombuffer(text.encode(errors="replace") if isinstance(text, str) else text, np.uint8)

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from udlite.errors import require
-from udlite.kernels.arrays import Floats, Ints
+from udlite.kernels.arrays import Floats, Ints, record
 from udlite.kernels.jit import helper, kernel
 from udlite.kernels.vectors import BYTE_ZERO, LANES, Vector, fma, load, sigmoid, store, tanh
 from udlite.kernels.workspace import Workspace, empty
 from udlite.nn.dense import WIDTH_STEP, Dense, Rows, multiply
 
 ABREAST = 18
+_LANE = record(sequence="i8", done="i8")
 
 
 class Cell(NamedTuple):
@@ -56,10 +57,10 @@ class Schedule(NamedTuple):
 
 
 class Inputs(NamedTuple):
-    """Position i reads rows[distinct[kinds[i]]], or rows[i] if `distinct` is empty."""
+    """Position i reads rows[distinct[which[i]]], or rows[i] if `distinct` is empty."""
 
     rows: Rows
-    kinds: Ints
+    which: Ints
     distinct: Ints
 
 
@@ -83,23 +84,23 @@ def schedule_of(work: Workspace, bounds: Ints) -> Schedule:
     A lane holds what is left of a sequence; when that ends, the next sequence moves in.
     """
     n_visits = bounds[-1] - bounds[0]
-    steps, lanes = empty(work, n_visits + 1, np.int64), empty(work, (ABREAST, 2), np.int64)
+    steps, lanes = empty(work, n_visits + 1, np.int64), empty(work, ABREAST, _LANE)
     positions, previous = empty(work, (2, n_visits), np.int64), empty(work, (2, n_visits), np.int64)
     waiting = active = visit = step = steps[0] = 0
     while visit < n_visits:
         while active < ABREAST and waiting < len(bounds) - 1:
-            lanes[active, 0], lanes[active, 1] = waiting, 0
+            lanes[active].sequence, lanes[active].done = waiting, 0
             active, waiting = active + 1, waiting + 1
         kept = 0
         for lane in range(active):
-            sequence, done = lanes[lane, 0], lanes[lane, 1]
+            sequence, done = lanes[lane].sequence, lanes[lane].done
             first, last = bounds[sequence] - bounds[0], bounds[sequence + 1] - 1 - bounds[0]
             positions[0, visit], positions[1, visit] = first + done, last - done
             previous[0, visit] = 2 * (first + done - 1) if done else 2 * n_visits
             previous[1, visit] = 2 * (last - done + 1) + 1 if done else 2 * n_visits
             visit += 1
             if first + done < last:
-                lanes[kept, 0], lanes[kept, 1] = sequence, done + 1
+                lanes[kept].sequence, lanes[kept].done = sequence, done + 1
                 kept += 1
         active, step = kept, step + 1
         steps[step] = visit
@@ -157,7 +158,7 @@ def run_cell(cell: Cell, x: Inputs, sweep: Sweep, states: Rows, gates: Gates) ->
         multiply(states, previous[start:stop], cell.recurrent, gates.from_state[start - first :])
         for visit in range(start, stop):
             before, after = previous[visit], 2 * positions[visit] + direction
-            source = x.kinds[positions[visit]] if len(x.distinct) else visit - first
+            source = x.which[positions[visit]] if len(x.distinct) else visit - first
             for unit in range(0, states.values.shape[1], LANES):
                 _, update, new = open_gates(gates, source, visit - first, unit)
                 state = fma(update, load(states.values, before, unit) - new, new)

@@ -205,7 +205,7 @@ def choose_features(
 
 
 @entry
-def plan(work: Workspace, bounds: Ints) -> Schedule:
+def make_schedule(work: Workspace, bounds: Ints) -> Schedule:
     return copied(schedule_of(work, bounds))
 
 

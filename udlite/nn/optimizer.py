@@ -10,6 +10,11 @@ BETA_1, BETA_2, EPSILON = 0.9, 0.95, 1e-6
 WARM_UP = 0.04  # of training
 
 
+def share_of_rate(progress: float) -> float:
+    """The rate warms up, then falls to zero at progress 1."""
+    return min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
+
+
 class Parameter:
     """A matrix with its gradient. `rows` are those that the next step updates."""
 
@@ -45,8 +50,8 @@ class Optimizer:
         return pool[start : start + size].reshape(shape)
 
     def step(self, progress: float) -> None:
-        """Apply and clear the gradients. The rate warms up, then falls to zero at progress 1."""
-        rate = self.rate * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
+        """Apply and clear the gradients."""
+        rate = self.rate * share_of_rate(progress)
         for p in self.parameters:
             kept = 1 - rate * self.decay * p.decays
             _adam(p.value, p.gradient, p.mean, p.variance, p.rows, rate * p.pace, kept)

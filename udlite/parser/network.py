@@ -32,8 +32,8 @@ from udlite.text.hashing import mix, number_keys
 from udlite.text.spelling import N_KEYS, Spelling
 
 CHUNK = 2048  # words at a time, to stay in the cache
-# How much to say of each word: its arc, also the confidence in that, or also the clues to that.
-ARCS, CONFIDENCE, CLUES = range(3)
+# How much to say of each word: its arc, also the confidence in that, or also its predictors.
+ARCS, CONFIDENCE, PREDICTORS = range(3)
 FEWEST_ROWS = 96  # sentences share a pass over the projection's weights
 
 
@@ -45,7 +45,7 @@ class Network(NamedTuple):
     projection: Dense
     scorers: Scorers
     labeller: Dense
-    calibration: Floats  # (1, LANES): the weight of each clue to confidence
+    calibration: Floats  # (1, LANES): the weight of each predictor to confidence
 
     def check(self, n_relations: int) -> None:
         require(self.system in SYSTEMS.values() and self.encoder)
@@ -77,13 +77,19 @@ class Trees(NamedTuple):
     relations: Ints
     confidence: Floats  # empty unless the detail asks for it
     scores: Floats  # (sentences,) log-probabilities
-    clues: Floats  # (words, LANES), likewise
+    predictors: Floats  # (words, LANES), likewise
 
 
 class _Words(NamedTuple):
     features: Features
     word_sums: Floats
     tag_sums: Floats
+
+
+class _Chunk(NamedTuple):
+    sentences: range
+    features: Features  # of the whole task
+    states: Rows  # the encoder's, from the chunk's first word
 
 
 @entry
@@ -106,7 +112,7 @@ def parse(work: Workspace, network: Network, rules: Array, task: Task) -> Trees:
         empty(work, n_words, np.int64),
         empty(work, n_words * (task.detail >= CONFIDENCE), np.float32),
         empty(work, len(bounds) - 1, np.float32),
-        empty(work, (n_words * (task.detail == CLUES), LANES), np.float32),
+        empty(work, (n_words * (task.detail == PREDICTORS), LANES), np.float32),
     )
     first = 0
     while first < len(bounds) - 1:
@@ -114,7 +120,7 @@ def parse(work: Workspace, network: Network, rules: Array, task: Task) -> Trees:
         while last < len(bounds) - 1 and bounds[last] < bounds[first] + CHUNK:
             last += 1
         states = _encode(work, network, words, bounds[first : last + 1])
-        _decode(work, network, rules, task, features, states, range(first, last), trees)
+        _decode(work, network, rules, task, _Chunk(range(first, last), features, states), trees)
         first, work.used[0] = last, used
     return copied(trees)
 
@@ -127,14 +133,14 @@ def _encode(work: Workspace, network: Network, words: _Words, bounds: Ints) -> R
     sums, keys = empty(work, (1, width), np.float32), empty(work, size, np.int64)
     for row in range(size):
         keys[row] = mix(features.words[bounds[0] + row], features.tags[bounds[0] + row])
-    kinds, firsts = number_keys(work, keys)  # two thirds of the words repeat an earlier one
+    which, firsts = number_keys(work, keys)  # two thirds of the words repeat an earlier one
     for row in firsts:
         word, tag = features.words[bounds[0] + row], features.tags[bounds[0] + row]
         for unit in range(0, width, LANES):
             both = load(word_sums, word, unit) + load(tag_sums, tag, unit)
             store(sums, 0, unit, both * network.embedding.scale)
         set_row(x, row, sums, 0)
-    inputs = Inputs(x, kinds, firsts)
+    inputs = Inputs(x, which, firsts)
     for layer in network.encoder:
         inputs = each_its_own(work, encode(work, layer, inputs, schedule))
     return inputs.rows
@@ -146,12 +152,11 @@ def _decode(
     network: Network,
     rules: Array,
     task: Task,
-    features: Features,
-    states: Rows,
-    sentences: range,
+    chunk: _Chunk,
     trees: Trees,
 ) -> None:
     """Take a few sentences at a time through projection, search and labelling."""
+    sentences, features, states = chunk
     bounds, hidden, longest = task.bounds, network.scorers.pairs.shape[1], 0
     for sentence in sentences:
         longest = max(longest, bounds[sentence + 1] - bounds[sentence])
@@ -164,7 +169,7 @@ def _decode(
     nodes, is_leaf = empty(work, room, NODE), empty(work, room, np.bool_)
     arcs = Rows(empty(work, (room, hidden), np.uint8), empty(work, room, np.float32))
     scores = empty(work, (room, network.labeller.affine.shape[1]), np.float32)
-    clues, children = empty(work, (room, LANES), np.float32), empty(work, room, np.int64)
+    predictors, children = empty(work, (room, LANES), np.float32), empty(work, room, np.int64)
 
     first, origin = sentences.start, bounds[sentences.start]
     while first < sentences.stop:
@@ -191,8 +196,8 @@ def _decode(
             )
             trees.scores[sentence] = score
             if task.detail >= CONFIDENCE:
-                note_moves(beam.states, state, len(heads), clues[done:])
-                note_arcs(projected, heads, score, children, clues[done:])
+                note_moves(beam.states, state, len(heads), predictors[done:])
+                note_arcs(projected, heads, score, children, predictors[done:])
             for word in range(len(heads)):
                 _describe_arc(network.scorers, projected, word + 1, heads[word], arc)
                 set_row(arcs, done + word, arc, 0)
@@ -207,10 +212,10 @@ def _decode(
             trees.relations[shift + word] = nodes[word].relation
         for word in range(n_words if task.detail >= CONFIDENCE else 0):
             if nodes[word].relation < len(rules) - 1:
-                note_relation(scores, word, nodes[word].relation, clues)
-            trees.confidence[shift + word] = confidence(network.calibration, clues, word)
-            if task.detail == CLUES:
-                store(trees.clues, shift + word, 0, load(clues, word, 0))
+                note_relation(scores, word, nodes[word].relation, predictors)
+            trees.confidence[shift + word] = confidence(network.calibration, predictors, word)
+            if task.detail == PREDICTORS:
+                store(trees.predictors, shift + word, 0, load(predictors, word, 0))
         first = last
 
 

@@ -53,11 +53,13 @@ class Projected(NamedTuple):
 @helper
 def pair_codes(inflection: Ints, word: int, other: int) -> tuple[int, int]:
     """Codes for how far apart two words are, and in which of three features they agree."""
-    bucket = _BUCKETS[np.uint64(min(abs(word - other), len(_BUCKETS) - 1))] * (word * other != 0)
+    distance, has_root = min(abs(word - other), len(_BUCKETS) - 1), word * other == 0
+    bucket = _BUCKETS[np.uint64(distance)] * (not has_root)
     first, second = inflection[np.uint64(word)], inflection[np.uint64(other)]
     # These work on the three 16-bit fields at once. Values are odd, and below 2**15.
     both_have = first & second & _LOW_BITS
-    differ = (first ^ second) + 0x7FFF * _LOW_BITS >> 15 & both_have
+    carries = (first ^ second) + 0x7FFF * _LOW_BITS  # into bit 15 of each field that differs
+    differ = (carries >> 15) & both_have
     digits = 2 * both_have - differ  # 0 if either lacks a value, 1 if they differ, 2 if equal
     agreement = 9 * (digits & 3) + 3 * (digits >> 16 & 3) + (digits >> 32)
     return bucket + N_DISTANCES // 2 * (word < other), N_DISTANCES + agreement

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from udlite.bundle import Model
+from udlite.bundle import PARTS, Model
 from udlite.document.changes import clear_stale
 from udlite.document.spacing import with_attribute
 from udlite.document.table import Table
@@ -24,7 +24,7 @@ from udlite.text.strings import Strings
 if TYPE_CHECKING:
     from udlite.teacher.predict import Predictor
 
-PARTS = dict(zip(STAGES, ("tokenizer", "tagger", "parser"), strict=True))
+_PART_FOR = dict(zip(STAGES, PARTS, strict=True))
 INPUT = "the input"
 _NO_SCORES = np.zeros(0, np.float32)
 _HUNDREDTHS = Strings.of(f"{n / 100:.2f}" for n in range(101))
@@ -37,14 +37,16 @@ class Annotator:
     @cached_property
     def stages(self) -> tuple[str, ...]:
         taught = ("tag", "parse") if self.model.teacher else ()
-        return tuple(s for s in STAGES if getattr(self.model, PARTS[s]) is not None or s in taught)
+        return tuple(
+            s for s in STAGES if getattr(self.model, _PART_FOR[s]) is not None or s in taught
+        )
 
     def part(self, stage: str) -> Any:
         if stage not in self.stages:
             raise ModelError(
-                f"this model has no {PARTS[stage]}; it can only {' and '.join(self.stages)}"
+                f"this model has no {_PART_FOR[stage]}; it can only {' and '.join(self.stages)}"
             )
-        return getattr(self.model, PARTS[stage])
+        return getattr(self.model, _PART_FOR[stage])
 
     def annotate(self, table: Table, options: Options, is_new: bool = False) -> Table:
         """A new table has come from the tokenizer, so it holds nothing but forms."""

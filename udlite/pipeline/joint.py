@@ -30,14 +30,17 @@ def resegment(tokenizer: Tokenizer, labelled: Labelled, score: Callable[[Table],
     is_open, part_odds = doubtful[lasts].tolist(), odds[lasts].tolist()
 
     spans = list(_possible_sentences(is_open, part_odds))
-    starts, stops = parts.bounds[(np.array(spans) + np.array([0, 1])).T]
+    first_parts, last_parts = np.array(spans).T
+    starts, stops = parts.bounds[first_parts], parts.bounds[last_parts + 1]
     words = parts.form.take(ranges(starts, stops - starts))
     scores = score(Table.of_forms(words, bounds_of(stops - starts))).tolist()
 
     best: dict[int, tuple[float, int]] = {}  # by last part: the best total, and its first part
     for (first, last), tree in zip(spans, scores, strict=True):
         before = best[first - 1][0] + part_odds[first - 1] if first and is_open[first - 1] else 0.0
-        best[last] = max(best.get(last, (-np.inf, 0)), (before + PARSER_WEIGHT * tree, first))
+        total = before + PARSER_WEIGHT * tree
+        if last not in best or (total, first) > best[last]:
+            best[last] = total, first
     last = len(lasts) - 1
     while last >= 0:
         first = best[last][1] if last in best else last

@@ -161,13 +161,13 @@ def _next_candidate(
 @helper
 def _check(steps: Steps, words: Words, bound: Ints, step: int, length: int) -> tuple[bool, int]:
     """Whether the step's word passes its checks, and the effort that this took."""
-    checks, effort = steps.checks, 1
+    effort = 1
     for at in range(steps.check_bounds[step], steps.check_bounds[step + 1]):
-        kind, first, second = checks[at, 0], bound[checks[at, 1]], bound[checks[at, 2]]
-        first_row, second_row = checks[at, 3], checks[at, 4]
+        check = steps.checks[at]
+        kind, first, second = check.kind, bound[check.first], bound[check.second]
         effort += 1
         if kind == FILTERED:
-            holds = words.passes[first_row, first]
+            holds = words.passes[check.first_row, first]
         elif kind == OTHER_WORD:
             holds = first != second
         elif kind == HEAD:
@@ -182,7 +182,7 @@ def _check(steps: Steps, words: Words, bound: Ints, step: int, length: int) -> t
                 above, height = words.parent[above], height + 1
             holds, effort = above == first, effort + height
         else:
-            one, other = words.keys[first_row, first], words.keys[second_row, second]
+            one, other = words.keys[check.first_row, first], words.keys[check.second_row, second]
             holds = one != 0 and other != 0 and (one == other) == (kind == EQUAL)
         if not holds:
             return False, effort

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udlite.kernels.arrays import Bools, Ints, bounds_of, owners
+from udlite.kernels.arrays import Array, Bools, Ints, bounds_of, owners, record
 from udlite.search.query import (
     ANYONE,
     META,
@@ -39,6 +39,9 @@ class Check(NamedTuple):
     second_row: int = 0
 
 
+CHECK = record(**dict.fromkeys(Check._fields, "i8"))
+
+
 class Steps(NamedTuple):
     """Each step binds one word. Block b has steps block_bounds[b]:block_bounds[b + 1]."""
 
@@ -48,7 +51,7 @@ class Steps(NamedTuple):
     walk: Ints
     anchor: Ints  # the step from whose word it walks
     check_bounds: Ints
-    checks: Ints  # (checks, 5): each row is a `Check`
+    checks: Array  # of CHECK
 
 
 class Plan(NamedTuple):
@@ -73,7 +76,7 @@ def make_plan(query: Query) -> Plan:
         walk,
         anchor,
         bounds_of(np.array([len(checks) for checks in planner.checks])),
-        np.array([c for checks in planner.checks for c in checks], np.int64).reshape(-1, 5),
+        np.array([c for checks in planner.checks for c in checks], CHECK),
     )
     return Plan(steps, planner.filters, planner.compared, [main[node] for node in query.nodes])
 

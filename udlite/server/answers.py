@@ -11,7 +11,7 @@ from udlite.document.batch import Batch
 from udlite.errors import LimitError, UsageError
 from udlite.pipeline.options import Options
 from udlite.server.forms import Fields
-from udlite.server.models import UDPIPE_STAGES, Model
+from udlite.server.models import UDPIPE_STAGES, ServedModel
 from udlite.text.strings import paste
 from udlite.text.unicode import compose
 from udlite.udpipe.request import Request
@@ -34,7 +34,7 @@ def work(fields: Fields) -> int:
     return len(fields.get("data", "")) * effort
 
 
-def process(model: Model, fields: Fields, watch: Watch) -> Response:
+def process(model: ServedModel, fields: Fields, watch: Watch) -> Response:
     characters = 0
 
     def count_characters(batches: Iterator[Batch]) -> Iterator[Batch]:
@@ -61,13 +61,13 @@ def weblicht_fields(stage: str, query: Fields) -> Fields:
     return {own: ""} | {name: query[name] for name in names if name in query}
 
 
-def weblicht(model: Model, fields: Fields, watch: Watch) -> Response:
+def weblicht(model: ServedModel, fields: Fields, watch: Watch) -> Response:
     strings = {name: fields.get(name) for name in UDPIPE_STRINGS}
     chunks = udpipe.process(data_of(fields), model.nlp, jobs=1, watch=watch, **strings)
     return Response(b"".join(chunks), media_type="application/conllu")
 
 
-def warm_up(model: Model) -> None:
+def warm_up(model: ServedModel) -> None:
     """Load or compile the kernels now, and not while requests wait."""
     stages = {UDPIPE_STAGES[stage]: "" for stage in model.nlp.stages}
     process(model, {"data": "Otters swim.", "input": "horizontal", **stages}, iter)

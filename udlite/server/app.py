@@ -17,11 +17,11 @@ from udlite.errors import UdliteError
 from udlite.server import answers, page
 from udlite.server.forms import Fields, decode, read_form, read_query
 from udlite.server.intake import Client, Intake
-from udlite.server.models import UDPIPE_STAGES, Model, Models
+from udlite.server.models import UDPIPE_STAGES, Models, ServedModel
 
 EXPOSED = ["X-Billing-Input-NFC-Len", "X-Model-Licence"]  # to the pages of other sites
 
-Answer = Callable[[Model, Fields, answers.Watch], Response]
+Answer = Callable[[ServedModel, Fields, answers.Watch], Response]
 
 logger = logging.getLogger("udlite")
 

@@ -20,20 +20,20 @@ UDPIPE_STAGES = {"tokenize": "tokenizer", "tag": "tagger", "parse": "parser"}
 _load_bundled, _read_card = lru_cache(MAX_LOADED)(udlite.load), cache(read_card)
 
 
-class Model(NamedTuple):
+class ServedModel(NamedTuple):
     name: str
     aliases: Sequence[str]
     source: Pipeline | str  # or a bundled language, which is loaded when it is asked for
 
     @staticmethod
-    def load(argument: str) -> "Model":
+    def load(argument: str) -> "ServedModel":
         """From `MODEL` or `NAME:ALIAS:…=MODEL`, where MODEL is a bundled name or a path."""
         names, _, path = argument.partition("=")
         if not (names and path) or os.path.exists(argument):
             names, path = "", argument
         name, *aliases = names.split(":")
         source = path if path in bundled_languages() else udlite.load(path)
-        return Model(name or Path(path).stem, aliases, source)
+        return ServedModel(name or Path(path).stem, aliases, source)
 
     @property
     def nlp(self) -> Pipeline:
@@ -61,7 +61,7 @@ class Model(NamedTuple):
 class Models:
     """The first is the default. A request picks among these by name, and never names a file."""
 
-    def __init__(self, models: Sequence[Model]) -> None:
+    def __init__(self, models: Sequence[ServedModel]) -> None:
         self._all = models
         self._by_name = {"": models[0]}
         for model in models:
@@ -73,10 +73,10 @@ class Models:
             for start in accumulate(name.split("-"), "{}-{}".format):
                 self._by_name.setdefault(start, model)
 
-    def __iter__(self) -> Iterator[Model]:
+    def __iter__(self) -> Iterator[ServedModel]:
         return iter(self._all)
 
-    def find(self, name: str) -> Model:
+    def find(self, name: str) -> ServedModel:
         if name not in self._by_name:
             names = ", ".join(model.name for model in self._all)
             raise UsageError(f"there is no model {name[:80]!r}; this server has {names}")

@@ -17,7 +17,7 @@ from udlite.formats.guessing import is_conllu
 from udlite.pipeline.options import Options
 from udlite.server.answers import Watch, data_of
 from udlite.server.forms import Fields
-from udlite.server.models import Model, Models
+from udlite.server.models import Models, ServedModel
 
 DRAWN_WORDS = (
     3_000  # the page draws the sentences that start within this many, and end within twice
@@ -47,7 +47,7 @@ def page_files(models: Models) -> dict[str, Response]:
     }
 
 
-def _title(model: Model) -> str:
+def _title(model: ServedModel) -> str:
     """`German` for the model `de`, and `German (mine)` for another of that language."""
     code = model.card.get("language")
     if code not in _LANGUAGES:
@@ -55,7 +55,7 @@ def _title(model: Model) -> str:
     return _LANGUAGES[code] + ("" if model.name == code else f" ({model.name})")
 
 
-def view(model: Model, fields: Fields, watch: Watch) -> Response:
+def view(model: ServedModel, fields: Fields, watch: Watch) -> Response:
     """The text through all of the model's stages, with its first trees. Given trees are kept."""
     text = data_of(fields)
     given = read_conllu(text, "the CoNLL-U") if is_conllu(text) else Passage(text)

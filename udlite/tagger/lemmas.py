@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from udlite.errors import require
-from udlite.kernels.arrays import Array, Bytes, Codes, Int8s, Ints
+from udlite.kernels.arrays import Array, Bytes, Codes, Int8s, Ints, record
 from udlite.kernels.jit import helper
 from udlite.kernels.workspace import Workspace, copied, empty, entry
 from udlite.tagger.counts import entries_of
@@ -54,11 +54,14 @@ class Lemmatizer(NamedTuple):
         require(((self.casings >= 0) & (self.casings < N_CASINGS)).all())
 
 
+_CHOICE = record(edit="i8", casing="i8")
+
+
 class Lemmas(NamedTuple):
-    """Word i has the lemma distinct[kinds[i]]. The data holds them in order, a line each."""
+    """Word i has the lemma distinct[which[i]]. The data holds them in order, a line each."""
 
     distinct: Strings
-    kinds: Ints
+    which: Ints
 
 
 @helper
@@ -87,13 +90,13 @@ def lemmatize(
     keys, edits = empty(work, len(tags), np.int64), lexicon.edits
     for n in range(len(tags)):
         keys[n] = mix(spelling.types[n], tags[n])
-    (kinds, firsts), room = number_keys(work, keys), 0
+    (which, firsts), room = number_keys(work, keys), 0
     options, features = empty(work, MOST_EDITS, OPTION), empty(work, MOST_FEATURES, np.int64)
-    spans = empty(work, (len(firsts), 2), np.int64)  # at first, each one's edit and casing
-    for kind in range(len(firsts)):
-        word_type, tag = spelling.types[firsts[kind]], tags[firsts[kind]]
-        if kind + 2 < len(firsts):
-            near, far = spelling.types[firsts[kind + 1]], spelling.types[firsts[kind + 2]]
+    choices = empty(work, len(firsts), _CHOICE)
+    for pair in range(len(firsts)):
+        word_type, tag = spelling.types[firsts[pair]], tags[firsts[pair]]
+        if pair + 2 < len(firsts):
+            near, far = spelling.types[firsts[pair + 1]], spelling.types[firsts[pair + 2]]
             expect_words(lexicon, spelling.keys[near], spelling.keys[far])
         own, (start, end) = spelling.keys[word_type], _span(spelling, word_type)
         word = Word(
@@ -114,21 +117,21 @@ def lemmatize(
                 score = total_weight(model.weights, features[:count])
                 if score > top:
                     top, edit = score, options[n].edit
-        spans[kind, 0], spans[kind, 1] = edit, casing
+        choices[pair].edit, choices[pair].casing = edit, casing
         room += 4 * (end - start + edits.bounds[4 * edit + 4] - edits.bounds[4 * edit]) + 1
 
-    data, at = empty(work, room, np.uint8), 0
-    for kind in range(len(firsts)):
-        edit, casing = spans[kind, 0], spans[kind, 1]
-        word_type = spelling.types[firsts[kind]]
+    data, spans, at = empty(work, room, np.uint8), empty(work, (len(firsts), 2), np.int64), 0
+    for pair in range(len(firsts)):
+        edit, casing = choices[pair].edit, choices[pair].casing
+        word_type = spelling.types[firsts[pair]]
         start, end = _span(spelling, word_type)
         letters = (spelling.letters if casing == AS_TYPED else spelling.lower)[start:end]
         if edit == 0 and spelling.marks[word_type] and model.casings[NO_LETTERS, 0, 0] == AS_TYPED:
             letters = spelling.marks[word_type : word_type + 1]
         size = _apply(edits, edit, casing == CAPITALIZE, letters, unicode, data[at:])
-        spans[kind, 0], spans[kind, 1], data[at + size] = at, at + size, NEWLINE
+        spans[pair, 0], spans[pair, 1], data[at + size] = at, at + size, NEWLINE
         at += size + 1
-    return copied(Lemmas(Strings(data[:at], spans), kinds))
+    return copied(Lemmas(Strings(data[:at], spans), which))
 
 
 @helper

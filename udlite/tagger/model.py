@@ -53,11 +53,11 @@ class Tagger:
         if self.lemmatizer is None:
             return Strings.repeat("_", len(tags))
         codes = self.tagset.codes
-        lemmas, kinds = lemmatize(self.lemmatizer, self._lexicon, codes, spelling, tags, UNICODE)
+        lemmas, which = lemmatize(self.lemmatizer, self._lexicon, codes, spelling, tags, UNICODE)
         # An edit may put an accent after a letter that has a composed form with it.
         if (composed := compose(lines := str(lemmas.data.data, "utf-8"))) is not lines:
             lemmas = Strings.from_lines(composed)
-        return lemmas.take(kinds)
+        return lemmas.take(which)
 
     def morphology(self, tags: Ints, lemma: Strings) -> Morphology:
         tagset = self.tagset

@@ -13,6 +13,7 @@ from udlite.document.table import Table
 from udlite.files import replacing
 from udlite.grammar.rules import Grammar
 from udlite.kernels.arrays import Ints
+from udlite.nn.optimizer import share_of_rate
 from udlite.teacher.devices import DEVICE
 from udlite.teacher.encoder import similar_sizes
 from udlite.teacher.model import Labels, Names, Sizes, Teacher, relation_parts, tag_parts
@@ -20,7 +21,6 @@ from udlite.teacher.network import Inputs, Network, pad, sentences_of, tensor
 from udlite.teacher.vectors import VectorStore
 
 NO_TARGET = -1
-WARM_UP = 0.04  # of training
 DECAY, LONGEST_GRADIENT = 0.05, 5.0
 SAMPLE = 500  # sentences, from which the vectors' mean and deviation are taken
 
@@ -91,8 +91,7 @@ def train_teacher(
         batches = list(similar_sizes(lengths[order], course.batch))
         for step, number in enumerate(rng.permutation(len(batches)), 1):
             progress = (epoch + (step - 0.5) / len(batches)) / course.epochs
-            share = min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
-            optimizer.param_groups[0]["lr"] = course.rate * share
+            optimizer.param_groups[0]["lr"] = course.rate * share_of_rate(progress)
             batch = [examples[index] for index in order[batches[number]]]
             (_loss(network, batch, vectors, parts) / course.batch).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), LONGEST_GRADIENT)

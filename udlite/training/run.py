@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from udlite.bundle import Model
+from udlite.bundle import PARTS, Model
 from udlite.document.table import Table, join_tables
 from udlite.errors import InputError, LimitError, UsageError
 from udlite.files import PathLike
@@ -32,7 +32,6 @@ from udlite.training.tokenizer.conventions import Sources
 from udlite.training.treebanks import Data, open_treebank, read_files
 from udlite.training.variants import Variants
 
-PARTS = ("tokenizer", "tagger", "parser")
 TEXT_SAMPLE = 5_000_000  # characters of raw text that the tokenizer learns from
 logger = logging.getLogger("udlite")
 

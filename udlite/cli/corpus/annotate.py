@@ -37,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from udlite.catalog import AUTO, model_path
     from udlite.corpus.annotation import ANNOTATED, FAILED, FATES, KEPT, Recipe, annotate_locally
-    from udlite.corpus.planning import audit, plan
+    from udlite.corpus.planning import audit, plan_tasks
 
     if args.scheduler:
         import_optional("distributed", "--scheduler", "'dask[distributed]'")
@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
     reading, kept = streams.reading(args), args.keep_columns
     recipe = Recipe(model, options, format, args.input_format, reading, kept, force=args.force)
     extension = formats.extension_of(format) + (f".{args.compress}" if args.compress else "")
-    tasks = plan(args.inputs, args.output, extension, model_files)
+    tasks = plan_tasks(args.inputs, args.output, extension, model_files)
 
     tally: Counter[str] = Counter()
     size = sum(task.size for task in tasks)

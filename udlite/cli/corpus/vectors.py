@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
     settings = VectorSettings(**{f.name: vars(args)[f.name] for f in fields(VectorSettings)})
     if args.output and ("{}" in args.output or names_folder(args.output)):
         raise UsageError(f"all inputs make one file of vectors; name it, not {args.output}")
-    [job] = outputs.plan(find_files(args.files), args.output, [args.model])
+    [job] = outputs.plan_jobs(find_files(args.files), args.output, [args.model])
     jobs = args.jobs or all_cores()
 
     def chunks() -> Iterator[bytes]:  # lazy, so that a bad output path is found before the work

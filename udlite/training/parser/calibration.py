@@ -7,7 +7,7 @@ import numpy as np
 from udlite.document.table import Table
 from udlite.kernels.vectors import LANES
 from udlite.parser.model import Parser
-from udlite.parser.network import CLUES
+from udlite.parser.network import PREDICTORS
 from udlite.text.spelling import Spelling
 
 FEWEST = 50  # right heads, and wrong ones
@@ -19,12 +19,12 @@ def calibrate(parser: Parser, tagged: Table, spelling: Spelling, beam: int) -> P
     """The sentences have predicted tags and gold heads."""
     from sklearn.linear_model import LogisticRegression
 
-    trees, known = parser.predict(tagged, spelling, beam, detail=CLUES), tagged.head >= 0
+    trees, known = parser.predict(tagged, spelling, beam, detail=PREDICTORS), tagged.head >= 0
     is_right = (trees.heads == tagged.head)[known]
     if min(is_right.sum(), (~is_right).sum()) < FEWEST:
         return parser
     fit = LogisticRegression(fit_intercept=False, max_iter=500).fit(
-        trees.clues[known].astype(float), is_right
+        trees.predictors[known].astype(float), is_right
     )
     calibration = fit.coef_.round(3).astype(np.float32)
     return replace(parser, network=parser.network._replace(calibration=calibration))

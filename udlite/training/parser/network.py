@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from udlite.kernels.arrays import Array, Floats, Ints
-from udlite.nn.layers import Linear, Lookup, Recurrent, plan
+from udlite.nn.layers import Linear, Lookup, Recurrent, make_schedule
 from udlite.nn.optimizer import Optimizer
 from udlite.parser import network as trained
 from udlite.parser.features import N_TAG_KEYS
@@ -67,7 +67,7 @@ class Network:
 
     def learn(self, words: Words, bounds: Ints, system: int, oracles: Ints) -> None:
         """Add one batch's gradients."""
-        settings, losses, schedule = self.settings, self.losses, plan(bounds)
+        settings, losses, schedule = self.settings, self.losses, make_schedule(bounds)
         draws = self.optimizer.rng.random((bounds[-1], 2))
         hidden = draws < (settings.parser_word_dropout, settings.parser_tag_dropout)
         is_tag = np.arange(words.features.shape[1], 0, -1) <= N_TAG_KEYS

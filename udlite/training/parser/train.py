@@ -144,8 +144,8 @@ def _reader(features: Features, index: Index) -> Callable[[Ints], tuple[Array, I
 def _count_features(features: Features, n_words: int) -> tuple[Ints, Array]:
     groups = (features.word_keys, features.words), (features.tag_keys, features.tags)
     counts = [
-        np.bincount(kinds[:n_words], minlength=len(keys)).repeat(keys.shape[1])
-        for keys, kinds in groups
+        np.bincount(which[:n_words], minlength=len(keys)).repeat(keys.shape[1])
+        for keys, which in groups
     ]
     keys, every = np.append(features.word_keys, features.tag_keys), np.concatenate(counts)
     return keys[every > 0], every[every > 0]
@@ -191,9 +191,9 @@ def _choose_system(table: Table, usable: Ints, settings: Settings) -> int:
 
 def _number(column: Strings, skipped: set[str], known: list[str]) -> tuple[list[str], Ints]:
     """The known values and then the others, most frequent first; and each cell's number, or -1."""
-    kinds, firsts = distinct(hash_strings(column))
+    which, firsts = distinct(hash_strings(column))
     values = column.take(firsts).tolist()
-    others = (values[n] for n in np.argsort(-np.bincount(kinds), kind="stable"))
+    others = (values[n] for n in np.argsort(-np.bincount(which), kind="stable"))
     names = [name for name in dict.fromkeys([*known, *others]) if name not in skipped]
     numbers = {name: number for number, name in enumerate(names)}
-    return names, np.array([numbers.get(value, -1) for value in values])[kinds]
+    return names, np.array([numbers.get(value, -1) for value in values])[which]

@@ -95,10 +95,12 @@ class Census:
 
     def _guesses(self, rare: Bools) -> Counts:
         keys = self.entries.keys[rare]
-        clues = keys[:, [SHAPE, *range(SUFFIX, SUFFIX + GUESSER_SUFFIXES), SHAPE]]
-        clues[:, 0], casing = NO_ENDING, keys[:, CASING, None]
-        pooled = np.where(clues == ABSENT, ABSENT, mix_arrays(clues, SMALL))
-        cased = np.where((clues == ABSENT) | (casing == SMALL), ABSENT, mix_arrays(clues, casing))
+        endings = keys[:, [SHAPE, *range(SUFFIX, SUFFIX + GUESSER_SUFFIXES), SHAPE]]
+        endings[:, 0], casing = NO_ENDING, keys[:, CASING, None]
+        pooled = np.where(endings == ABSENT, ABSENT, mix_arrays(endings, SMALL))
+        cased = np.where(
+            (endings == ABSENT) | (casing == SMALL), ABSENT, mix_arrays(endings, casing)
+        )
         both = np.hstack((pooled, cased))
         if not self.is_gold.all():  # the vocabulary and the many words leave less to be guessed
             numbers = distinct(both.flatten()).numbers

@@ -8,7 +8,7 @@ import numpy as np
 
 from udlite.document.table import Table
 from udlite.kernels.arrays import Array, Ints, bounds_of, chunks
-from udlite.nn.layers import Linear, Lookup, Recurrent, choose_features, plan
+from udlite.nn.layers import Linear, Lookup, Recurrent, choose_features, make_schedule
 from udlite.nn.optimizer import Optimizer
 from udlite.text.spelling import SHAPE, SUFFIX
 from udlite.text.unicode import UNICODE
@@ -176,7 +176,7 @@ def train_tokenizer(
             x_mask, mask = (
                 optimizer.mask((len(x), n * width), settings.tokenizer_dropout) for n in (1, 2)
             )
-            states = gru.forward(x * x_mask, plan(bounds)) * mask
+            states = gru.forward(x * x_mask, make_schedule(bounds)) * mask
             d_states = output.confine(states, epoch.labels[chunk])
             # Knowing word classes helps to find words, and sentence ends that have no punctuation.
             d_states += tagger.classify(states, epoch.tags[chunk], 0 if base else UPOS_LOSS)

@@ -13,7 +13,7 @@ from udlite.text.spelling import CASING, LOWER, NO_KINSHIP, SUFFIX
 from udlite.text.strings import Strings
 
 UNSEEN = 0.02  # the count of a value that stands alone
-# A constant, and a weight for each of the clues: logistic regressions on errors that were planted.
+# A constant, and each predictor's weight: logistic regressions on errors that were planted.
 # A value that stands alone has its weight by choice, so that typing errors come early.
 WEIGHTS = {
     "upos": (-5.4, 0.35, 0.71, 0.83),
@@ -35,12 +35,12 @@ class Opinion(NamedTuple):
 def odds_of_error(table: Table, opinion: Opinion) -> dict[str, Array]:
     """Each column's, as logarithms."""
     return {
-        name: WEIGHTS[name][0] + np.array(WEIGHTS[name][1:]) @ np.array(clues)
-        for name, clues in _clues(table, opinion).items()
+        name: WEIGHTS[name][0] + np.array(WEIGHTS[name][1:]) @ np.array(predictors)
+        for name, predictors in _predictors(table, opinion).items()
     }
 
 
-def _clues(table: Table, opinion: Opinion) -> dict[str, list[Array]]:
+def _predictors(table: Table, opinion: Opinion) -> dict[str, list[Array]]:
     inventory = Inventory()
     entries, others = (
         Entries(table._replace(lemma=t.lemma), inventory, NO_KINSHIP)
