@@ -178,3 +178,17 @@ def test_wrong_options(cli, options, message):
     status, _, err = cli("search", "W[]", *options.split())
     assert (status, err.count("\n")) == (2, 1)
     assert message in err
+
+
+@pytest.mark.parametrize("options", [["; meta.Year = 1813"], ["", "--count", "meta.Year"]])
+def test_metadata_that_no_sentence_has_is_reported(cli, options):
+    Path("a.conllu").write_text(CORPUS, "utf-8")
+    message = cli("search", AMOD + options[0], *options[1:], "a.conllu").err
+    assert "no sentence has the metadata 'Year'; there are 'year'" in message
+
+
+@pytest.mark.parametrize(("value", "expected"), [("1", "a b"), ("1.0", "a b"), ("1.5", "c")])
+def test_a_whole_number_matches_in_both_spellings(cli, value, expected):
+    Path("a.csv").write_text("text,stars\na,1\nb,1.0\nc,1.5\nd,10\n")
+    found = cli("search", f"W[]; meta.stars = {value}", "a.csv", "--to", "lines").out
+    assert found.split() == [f"[{word}]" for word in expected.split()]

@@ -49,3 +49,9 @@ def test_from_conllu_points_here_when_given_a_file(tmp_path):
     for file in "en.conllu", "my data/en", tmp_path:
         with pytest.raises(udlite.InputError, match=r"udlite\.read"):
             udlite.Document.from_conllu(file)
+
+
+@pytest.mark.parametrize("file", [io.StringIO("Go."), ["a.txt"]])
+def test_what_is_no_path_or_binary_stream_is_refused(file):
+    with pytest.raises(udlite.UsageError, match="one path or one binary stream"):
+        next(udlite.read(file))

@@ -27,7 +27,8 @@ def test_slices_are_those_of_the_words_and_of_the_text(start, stop):
     for whole in DOC, DOC.sentences[1], DOC[2:7]:
         span = whole[start:stop]
         assert span.words == list(span) == whole.words[start:stop]
-        assert span.text == DOC.text[span.start : span.end] * bool(span)
+        if sum(word.form in ("à", "le") for word in span) != 1:  # or it holds half of "au"
+            assert span.text == DOC.text[span.start : span.end] * bool(span)
         assert span.root in (span.words or [None])
 
 
@@ -121,3 +122,9 @@ def test_metadata():
     text = "# newdoc\n# meta::year=1813\n# meta::full title = a = b \n1 A\n\n# newdoc\n1 B"
     documents = udlite.read(io.BytesIO(conllu(text).encode()))
     assert [doc.metadata for doc in documents] == [{"year": "1813", "full title": "a = b"}, {}]
+
+
+def test_part_of_a_contraction_is_spelt_out():
+    doc = udlite.Document.from_conllu(conllu("1 va\n2-3 au\n2 à\n3 le\n4 lit"))
+    spans = doc[:2], doc[1:2], doc[1:3], doc[2:3], doc[2:], doc[2:2]
+    assert [span.text for span in spans] == ["va à", "à", "au", "le", "le lit", ""]

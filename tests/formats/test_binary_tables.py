@@ -137,3 +137,9 @@ def test_a_cell_is_never_cut_short(cli):
 def test_a_missing_extra_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     assert "udlite[parquet]" in cli("convert", "-o", "a.parquet", stdin=TWO_SENTENCES).err
+
+
+def test_short_floats_keep_their_digits():
+    table = pyarrow.table({"text": ["a"], "stars": pyarrow.array([4.3], pyarrow.float32())})
+    pyarrow.parquet.write_table(table, file := io.BytesIO())
+    assert read(io.BytesIO(file.getvalue()), "parquet") == [("1", "a", {"stars": "4.3"})]

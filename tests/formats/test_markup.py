@@ -72,6 +72,33 @@ NOTE nor this
 1:00:03.000 --> 1:00:04.000
 It rains.
 """
+ROLLING = """WEBVTT
+
+00:00.000 --> 00:02.000 align:start position:0%
+\x20
+no<00:00:01.000><c> way</c>
+
+00:02.000 --> 00:02.010
+no way
+\x20
+
+00:02.010 --> 00:04.000
+no way
+&gt;&gt; no<00:00:03.000><c> way</c><c> out</c>
+
+00:04.000 --> 00:05.000
+&gt;&gt; no way out
+of here
+"""
+
+
+def cues(*texts):
+    times = (f"00:00:{n:02},000 --> 00:00:{n:02},900" for n in range(len(texts)))
+    return "".join(f"{n}\n{time}\n{texts[n]}\n\n" for n, time in enumerate(times))
+
+
+def tei(body):
+    return f"<TEI><text><body>{body}</body></text></TEI>"
 
 
 def read(text, format, **options):
@@ -148,13 +175,82 @@ def test_a_corpus_has_several_documents():
         ("markdown", "|a|b|\n|-|-|\n|c<br>d|e[^1]|\n\n[^1]: f", "a|b|c d|e|f"),
         ("markdown", "> <div>\n> a <b>b</b>\n> </div>\n\n<script>\nc\n</script>\n\nd", "a b|d"),
         ("markdown", "---\nA tale\n\n---\nb\n\n---\nc: d\n\n---", "A tale|b|c: d"),
+        ("xml", tei('<p>ri-<lb break="no"/>ver, bro-<lb/>\n ken</p>'), "river, broken"),
+        ("xml", tei("<p>A¬<lb/>B c&#173;<pb/>d Nord-<lb/>Ost</p>"), "AB cd Nord-Ost"),
+        ("xml", tei('<p>a -<lb/>b c-<lb break="yes"/>d e-</p><p><lb/>f</p>'), "a - b c- d e-|f"),
+        ("xml", tei("<s><w>It</w><w>ran</w><pc>.</pc></s>"), "It ran."),
+        ("xml", tei("<div><label>a</label> <quote>b</quote><p>c <q>d</q></p></div>"), "a|b|c d"),
+        ("xml", tei("<p>a <choice><orig>vs</orig><orig>us</orig></choice>.</p>"), "a vs."),
+        ("xml", "<rss><item><title>A</title><author>B</author></item></rss>", "A|B"),
+        ("xml", "<p>東京大\n 学 水\nだ a\nb 물\n물</p>", "東京大学 水だ a b 물 물"),
+        ("html", "<p>大\n学 hy&shy;phen &lrm; a", "大学 hyphen a"),
+        ("html", "<p>a<p hidden><font>b<p>c<ul><li hidden><a>d<ul><li>e</ul><li>f</ul>", "a|c|f"),
+        ("markdown", "a <script>b</script> c <style> d 大\n学", "a c d 大学"),
+        ("markdown", "<div hidden>\n\na\n\n</div>\n\n<table><td><pre>\nb\n\nc</pre>d", "d"),
+        ("markdown", "> a `b\n> c` d", "a b c d"),
+        ("markdown", "---\n\nlast change: 2020\n---\na", "a"),
+        ("markdown", "---\n\nHe said: no: never\n\n---\na", "He said: no: never|a"),
+        ("vtt", ROLLING, "no way|no way out of here"),
+        ("srt", cues("No.", "No.", "No."), "No. No. No."),
+        ("srt", cues("Look: a", "b", "Look: c"), "Look: a b Look: c"),
+        ("srt", cues('<font color="red">- a</font>\n{\\an8}&lrm;- b\n>> c'), "a|b|c"),
+        ("srt", cues("&lrm;a<br>{i}b{/i}\\N<s>c</s>\n水\n水"), "a b c 水 水"),
+        ("srt", "00:01,000 --> 00:02,000 X1:4 a\n\nb\n00:02,000 --> 00:03,000\nc", "a b c"),
+        (
+            "srt",
+            cues("12.05.2020 - 13.05.2020", "2:03.450 it is"),
+            "12.05.2020 - 13.05.2020 2:03.450 it is",
+        ),
         ("srt", SRT, "We took the early train to town.|Is 1 < 2?|Yes.|1984"),
         ("vtt", VTT, "Tea & toast are ready.|Thank you.|It rains."),
     ],
 )
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-def test_only_the_text_is_read(format, text, expected, line_end):
-    assert paragraphs(text.replace("\n", line_end), format) == expected.split("|")
+def test_only_the_text_is_read(monkeypatch, format, text, expected, line_end):
+    for size in 1, 2, 3, 10_000:
+        monkeypatch.setattr(source, "CHUNK", size)
+        assert paragraphs(text.replace("\n", line_end), format) == expected.split("|")
+
+
+def test_subtitles_with_doubled_carriage_returns():
+    assert paragraphs(SRT.replace("\n", "\r\r\n"), "srt") == paragraphs(SRT, "srt")
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_names_before_most_cues_are_speakers(nlp, line_end):
+    text = cues("Ann Roe: We are going to", "Ann Roe: start now.", "Tom: Good.")
+    text = text.replace("\n", line_end)
+    [talk] = read(text, "srt", model=nlp)
+    assert talk.text == "We are going to start now.\n\nGood.\n"
+    assert (notes(talk, "speaker"), talk[0].start) == ([("Ann Roe",), ("Tom",)], text.index("We"))
+
+
+def test_stage_directions_have_no_speaker_and_pages_one_edition(nlp):
+    speech = '<p>Come <pb n="9" ed="B"/>in.</p><stage>She sits.</stage><p>Go on.</p>'
+    [play] = read(tei(f'<pb n="4"/><sp who="#ann">{speech}</sp>'), "xml", model=nlp)
+    assert notes(play, "speaker", "page") == [("ann", "4"), (None, "4"), ("ann", "4")]
+    [book] = read('<p><span epub:type="pagebreak">7</span>On', "html", model=nlp)
+    assert (book.text, notes(book, "page")) == ("On\n", [("7",)])
+
+
+def test_the_main_title_and_the_bare_name_are_kept():
+    titles = '<title type="sub">A</title><title type="main">B</title>'
+    header = f"<titleStmt>{titles}<author><name>C</name><idno>Q1</idno></author></titleStmt>"
+    [doc] = read(f"<TEI><teiHeader>{header}</teiHeader><p>Go</p></TEI>", "xml")
+    assert doc.metadata == {"title": "B", "author": "C"}
+
+
+def test_an_included_file_is_reported(caplog):
+    assert paragraphs(tei('<p>a</p>\n<xi:include href="b.xml"/>'), "xml") == ["a"]
+    assert "line 2: the included file 'b.xml' is not read" in caplog.text
+
+
+def test_a_folder_gives_its_texts_without_their_assets(cli):
+    Path("site").mkdir()
+    for name in "a.html", "b.css", "c.png":
+        Path("site", name).write_text("Go")
+    result = cli("convert", "site", "--to", "text")
+    assert result.out.split() == ["Go"] and "b.css and 1 more" in result.err
 
 
 @pytest.mark.parametrize(
@@ -198,7 +294,7 @@ def marked_up(rng, format):
     """Some paragraphs of words, and a file that holds them."""
     plain, blocks = [], []
     for number in range(rng.randint(1, 60)):
-        words = rng.choices(["otters", "café", "cafe\u0301", "😀", "水", "R&D", "swim."], k=9)
+        words = rng.choices(["otters", "café", "cafe\u0301", "😀", "물", "R&D", "swim."], k=9)
         spelt = []
         for word in words:
             letters = [f"&#{ord(c)};" if rng.random() < 0.1 else html.escape(c) for c in word]
@@ -267,6 +363,14 @@ def test_spacy_gets_the_text_without_its_markup(nlp):
         ("srt", SRT.replace("100 -->", "100 ->"), "line 7: malformed times"),
         ("vtt", VTT.replace("00:01.000", "00:0x.000"), "line 6: malformed times"),
         ("vtt", "WEBVTT\n\nNOTE a\n\n00:01.000 -> 00:02.000\nLost", "line 5: malformed times"),
+        *(
+            ("srt", SRT.replace("100 -->", f"100 {arrow}"), "line 7: malformed times")
+            for arrow in ("-- >", "→", "--&gt;", "")
+        ),
+        ("srt", SRT.replace("00:00:02,100", "00.00.02,100"), "line 7: malformed times"),
+        ("srt", SRT.replace(" --> 00:00:03,500", ""), "line 7: malformed times"),
+        ("srt", SRT[: SRT.index("00:01:01")], "line 16: malformed times"),
+        ("markdown", "a\n\n<!-- b\n\nc\n", "line 3: malformed HTML: a comment"),
         ("srt", "\nJust words.", "line 2: expected a cue"),
     ],
 )

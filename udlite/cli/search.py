@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import logging
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from itertools import groupby
@@ -93,8 +92,7 @@ def run(args: argparse.Namespace) -> None:
         return search.concordance(batches, fields, format, args.context)
 
     streams.answer_jobs(args, jobs, answer, always_named=True)
-    if not search.has_matched:
-        logging.getLogger("udlite").warning("nothing matches")
+    search.report()
 
 
 def _annotated(

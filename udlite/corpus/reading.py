@@ -1,5 +1,6 @@
 """`udlite.read`: the documents in files of any format."""
 
+import io
 import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -12,6 +13,7 @@ from udlite.document.batch import join_passages
 from udlite.document.cells import Cells
 from udlite.document.table import join_tables
 from udlite.document.views import Document, RawDocument
+from udlite.errors import UsageError
 from udlite.files import PathLike
 from udlite.formats.folders import document_id, find_files
 from udlite.formats.outline import Part, documents, first_sentences, unannotated
@@ -32,6 +34,9 @@ def read(
 
     Raw text is parsed by `model` if and when its words are asked for.
     """
+    is_binary = hasattr(file, "read") and not isinstance(file, io.TextIOBase)
+    if not is_binary and not isinstance(file, str | os.PathLike):
+        raise UsageError(f"read takes one path or one binary stream, not a {type(file).__name__}")
     sources: list[tuple[PathLike | BinaryIO, str | None]] = [(file, None)]
     if isinstance(file, str | os.PathLike) and os.path.isdir(file):
         sources = [(p, document_id(p)) for p in find_files([file], prefer=format or "conllu")]

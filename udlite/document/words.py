@@ -221,9 +221,21 @@ class Span(Words):
 
     @property
     def text(self) -> str:
-        """With the spaces that it has in the document."""
-        text, _, spans = self._cells.rebuilt
-        return text[spans[self._rows[0], 0] : spans[self._rows[-1], 1]] if self._rows else ""
+        """With the spaces that it has in the document. Part of a contraction is spelt out."""
+        (text, _, spans), rows, forms = self._cells.rebuilt, self._rows, self._cells.table.form
+
+        def is_joined(row: int) -> bool:
+            """Whether it shares its stretch of the text with the word before it."""
+            return 0 < row < len(spans) and spans[row, 0] < spans[row - 1, 1]
+
+        start, stop = rows.start, rows.stop
+        while start < stop and is_joined(start):
+            start += 1
+        while start < stop and is_joined(stop):
+            stop -= 1
+        whole = [text[spans[start, 0] : spans[stop - 1, 1]]] if start < stop else []
+        before, after = range(rows.start, start), range(stop, rows.stop)
+        return " ".join([*map(forms.item, before), *whole, *map(forms.item, after)])
 
     def __str__(self) -> str:
         return self.text

@@ -5,17 +5,18 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import filterfalse
 from pathlib import Path, PurePath
 
 from udlite.errors import UsageError
 from udlite.files import PathLike
-from udlite.formats.names import base_name, format_of
+from udlite.formats.names import base_name, format_of, is_asset
 
 
 def find_files(
     inputs: Iterable[PathLike], skip: PathLike | None = None, prefer: str | None = None
 ) -> list[str]:
-    """Files as they are, and folders' files in order, except hidden ones and those in `skip`.
+    """Files as they are, and folders' files in order, but no hidden one, asset or one in `skip`.
 
     A folder with files in the format `prefer` gives only those, and not its README or licence.
     """
@@ -27,20 +28,21 @@ def find_files(
             if not found:
                 raise UsageError(f"{path} has no files")
             if prefer:
-                found = _preferred(found, prefer)
+                kinds = (prefer, "xml") if prefer == "tiger" else (prefer,)
+                found = _without(found, [f for f in found if format_of(f) not in kinds], prefer)
+            found = _without(found, list(filter(is_asset, found)), "text")
         for file in found:
             files.setdefault(os.path.abspath(file), file)
     return list(files.values())
 
 
-def _preferred(files: list[str], format: str) -> list[str]:
-    kinds = (format, "xml") if format == "tiger" else (format,)
-    others = [file for file in files if format_of(file) not in kinds]
+def _without(files: list[str], others: list[str], format: str) -> list[str]:
+    """With a message, and unless no file would be left."""
     if len(others) in (0, len(files)):
         return files
     more = f" and {len(others) - 1:,} more" if len(others) > 1 else ""
     logging.getLogger("udlite").warning("left out, as not %s: %s%s", format, others[0], more)
-    return [file for file in files if format_of(file) in kinds]
+    return list(filterfalse(set(others).__contains__, files))
 
 
 def _walk(folder: str, seen: set[str]) -> Iterator[str]:

@@ -33,13 +33,16 @@ _EXTENSIONS = {
 _FORMATS = {f".{end}": format for format, ends in _EXTENSIONS.items() for end in ends.split()}
 BINARY_FORMATS = "parquet", "xlsx"
 
+_PICTURES = "avif bmp eps gif ico jpeg jpg png ps svgz tif tiff webp"
+# What comes with the texts in a saved site or an unpacked book.
+_ASSETS = f"{_PICTURES} svg css js mjs map eot otf ttf woff woff2 mp3 mp4 mkv ogg wav webm".split()
 # What udlite neither reads nor writes, by what to do with such an input.
 _BINARY_KINDS = {
     "it is an archive, so unpack it first": "7z rar tar tbz tbz2 tgz txz tzst zip",
     "decompress it first": "br lz lz4 lzma lzo sz z zstd",
     "save it as CSV or text": "arrow avro db doc docx dta epub feather h5 numbers ods odt orc "
     "pages pdf pickle pkl ppt pptx rds rtf sav spacy sqlite xls xlsb xlsm",
-    "it is a picture": "bmp eps gif jpeg jpg png ps svgz tif tiff webp",
+    "it is a picture": _PICTURES,
     "it is a model, so name it with -m": "udlite",
 }
 _BINARY = {f".{end}": advice for advice, ends in _BINARY_KINDS.items() for end in ends.split()}
@@ -55,6 +58,10 @@ def _extension(path: PathLike) -> str:
 def format_of(path: PathLike) -> str | None:
     """The format that a file's extension names, looking past any compression."""
     return _FORMATS.get(_extension(path))
+
+
+def is_asset(path: PathLike) -> bool:
+    return _extension(path)[1:] in _ASSETS
 
 
 def extension_of(format: str) -> str:

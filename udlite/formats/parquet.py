@@ -47,7 +47,7 @@ def _records(source: Source, file: BinaryIO) -> Iterator[Record]:
         if at is not None and arrow.types.is_nested(table.schema_arrow.types[at]):
             raise source.error(1, f"the column {names[at]!r} holds no strings or numbers")
     for batch in table.iter_batches(ROWS_READ, use_threads=False):
-        columns = [column.to_pylist() for column in batch.columns]
+        columns = [_values(arrow, column) for column in batch.columns]
         for at in chosen:
             if at is not None:  # some writers do not mark their strings as such
                 columns[at] = [c.decode() if isinstance(c, bytes) else c for c in columns[at]]
@@ -58,6 +58,12 @@ def _records(source: Source, file: BinaryIO) -> Iterator[Record]:
             yield record
         if source.advance:
             source.advance(size * batch.num_rows // table.metadata.num_rows)
+
+
+def _values(arrow: Any, column: Any) -> list[Any]:
+    if column.type == arrow.float32():  # or 4.3 would become 4.300000190734863
+        column = column.cast(arrow.string()).cast(arrow.float64())
+    return column.to_pylist()
 
 
 def write_columns(

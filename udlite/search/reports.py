@@ -1,13 +1,16 @@
 """A search through a stream of batches, and the three things that it can write."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 from udlite.document.batch import Batch
+from udlite.document.metadata import read_metadata
 from udlite.document.table import Table, join_tables
 from udlite.document.trees import sift
 from udlite.formats import rows, screen
+from udlite.formats.records import listing
 from udlite.kernels.arrays import Bools, Ints
 from udlite.search import concordance, counts, marks
 from udlite.search.fields import Fields
@@ -26,8 +29,19 @@ SCREEN_CONTEXT, TABLE_CONTEXT = 32, 500  # characters
 
 class Search:
     def __init__(self, query: Query, mapper: Mapper) -> None:
-        self.has_matched = False
+        self._has_matched = False
         self._query, self._mapper = query, mapper
+        self._is_found: dict[str, bool] = {}  # for each `meta` field that was looked for
+        self._offered: list[str] = []
+
+    def report(self) -> None:
+        """After the last result."""
+        logger = logging.getLogger("udlite")
+        if missing := [name for name, is_found in self._is_found.items() if not is_found]:
+            others = f"; there are {listing(self._offered)}" if self._offered else ""
+            logger.warning("no sentence has the metadata %s%s", listing(missing), others)
+        if not self._has_matched:
+            logger.warning("nothing matches")
 
     def counts(self, batches: Batches, fields: Sequence[Field], format: str) -> Iterator[bytes]:
         def count(source: Fields) -> Iterator[counts.Tally]:
@@ -74,13 +88,24 @@ class Search:
         return map(Batch, sift(self._each(mark, _with_origins(batches))))
 
     def _matches(self, source: Fields) -> Iterator[Ints]:
+        self._look_for(source, self._query.fields)
         for matches in Matcher(self._query, source).matches():
-            self.has_matched = True
+            self._has_matched = True
             yield matches
 
     def _values(self, source: Fields, fields: Sequence[Field], matches: Ints) -> rows.Columns:
+        self._look_for(source, fields)
         words = dict(zip(self._query.nodes, matches.T, strict=True)) | {META: matches[:, 0]}
         return {str(field): source.values(field).take(words[field.node]) for field in fields}
+
+    def _look_for(self, source: Fields, fields: Iterable[Field]) -> None:
+        for field in fields:
+            if field.node != META or self._is_found.setdefault(field.name, False):
+                continue
+            if source.values(field).lengths.any():
+                self._is_found[field.name] = True
+            elif source.origins and not self._offered:
+                self._offered = list(read_metadata(source.origins.headers.lines()))
 
     def _each(
         self, work: Callable[[Fields], Iterator[Result]], sources: Iterable[Fields | None]

@@ -29,6 +29,7 @@ _TIES = {
     **{"<": Tie.JUST_BEFORE, ">": Tie.JUST_BEFORE, "<<": Tie.BEFORE, ">>": Tie.BEFORE},
 }
 _ROOT = frozenset(["root"])
+_WHOLE = re.compile(r"(-?\d+)(?:\.0)?")
 
 
 @lru_cache(64)
@@ -192,6 +193,9 @@ class _Parser(Scanner):
         while self.take("|"):
             values.append(self.value())
         strings = frozenset(value for value in values if isinstance(value, str))
+        if field.node == META:  # pandas writes a column of whole numbers with `.0` if it has a gap
+            wholes = [number[1] for number in map(_WHOLE.fullmatch, strings) if number]
+            strings |= {*wholes, *(f"{whole}.0" for whole in wholes)}
         expressions = tuple(value for value in values if isinstance(value, re.Pattern))
         return Filter(field, strings, expressions, is_negated)
 

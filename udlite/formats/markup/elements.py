@@ -1,6 +1,7 @@
 """What XML's elements mean for the text: TEI's by their names, and others by where they stand."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from udlite.document.markup import PAGE, SPEAKER
@@ -16,7 +17,12 @@ _HIDDEN_IN_TEI = _HIDDEN | set(
 )
 _ALTERNATIVES = {"choice", "app"}  # of whose children one is read
 _UNCORRECTED = {"sic", "orig", "abbr"}
-_SPEECHES = {"sp", "u", "said", "q"}
+_SPEECHES = {"sp", "u", "said", "q", "stage"}
+_BREAKS = {"lb", "cb", "pb"}
+# These are words of their own, also with no space between them.
+_APART = set("w role roledesc actor forename surname rolename".split())
+# These are inline in a paragraph, but blocks among paragraphs.
+_INSETS = set("label quote cit bibl q said".split())
 
 _PARAGRAPHS = set("p para ab head u item cell li td th h1 h2 h3 h4 h5 h6".split())
 _BLOCKS = _PARAGRAPHS | set(
@@ -32,6 +38,8 @@ _INLINE = set(
 )
 _GAPS = dict.fromkeys(_BLOCKS, PARAGRAPH) | dict.fromkeys(_SPACED, SPACE)
 _GAPS |= dict.fromkeys(_INLINE, "")
+_JOINING = {"join", "part"}
+_NO_PART_OF_NAME = {"idno", "note", "birth", "death", "affiliation", "email"}
 _YEAR = re.compile(r"\d{4}")
 
 
@@ -44,6 +52,7 @@ class _Element:
     gap: str | None = ""  # at its end; None for a paragraph's end, unless text follows at once
     is_choice: bool = False
     has_chosen: bool = False
+    spare: list[tuple[str, int, int]] | None = None  # a choice's text, if none is corrected
     is_document: bool = False
     speaker: tuple[str | None] | None = None  # the one to go back to
     captured: list[str] | None = None  # its text, which is a value
@@ -56,11 +65,13 @@ _PLAIN = {
 
 
 class Elements:
-    def __init__(self, source: Source, prose: Prose) -> None:
+    def __init__(self, source: Source, prose: Prose, warn: Callable[[str], None]) -> None:
         self.n_documents = 0
-        self._source, self._prose = source, prose
+        self._source, self._prose, self._warn = source, prose, warn
         self._open = [_Element("", "")]
-        self._is_tei = self._is_in_document = self._owes_break = False
+        self._is_tei = self._is_in_document = self._owes_break = self._starts_line = False
+        self._just_ended = ""  # the last tag, if it was an end with no text after it
+        self._edition: list[str | None] = []  # whose pages count
         self._inherited: dict[str, str] = {}  # the root's attributes
         self._header: dict[str, list[str]] = {}
         self._captured: list[str] | None = None
@@ -72,22 +83,32 @@ class Elements:
     def start(self, name: str, attributes: dict[str, str]) -> None:
         parent = self._open[-1]
         is_in_text = parent.is_running and not (parent.is_hidden or parent.is_choice)
+        if self._just_ended in _APART and name.rpartition(":")[2].lower() in _APART:
+            self._part_words(parent, attributes)
+        self._just_ended = ""
         if is_in_text and name in _PLAIN:  # the quick way, since a corpus may tag every word
             self._open.append(_PLAIN[name])
             return
         tag = name.rpartition(":")[2].lower()
-        element = _Element(name, tag, parent.is_hidden, parent.is_running or tag in _RUNNING)
+        is_running = tag in _RUNNING and (self._is_tei or tag != "item")  # elsewhere, a record
+        element = _Element(name, tag, parent.is_hidden, parent.is_running or is_running)
         self._open.append(element)
         element.is_choice = self._is_tei and tag in _ALTERNATIVES
         if parent.is_choice:
             element.is_hidden |= parent.has_chosen or tag in _UNCORRECTED
             parent.has_chosen |= not element.is_hidden
+            if parent.spare is None and element.is_hidden:
+                parent.spare = element.spare = []
+        elif parent.spare is not None and tag not in _HIDDEN_IN_TEI:
+            element.spare = parent.spare
         if tag == "pb":
-            self._prose.note({PAGE: attributes.get("n")})
+            self._turn_page(attributes)
         if element.is_hidden or tag in (_HIDDEN_IN_TEI if self._is_tei else _HIDDEN):
             element.is_hidden = True
             self._start_value(element, attributes)
             return
+        if tag == "include" and "href" in attributes:
+            self._warn(f"the included file {attributes['href']!r} is not read; name it as an input")
         if self._owes_break:
             self._prose.gap(PARAGRAPH)
             self._owes_break = False
@@ -95,32 +116,46 @@ class Elements:
             self._start_document(element, attributes)
 
         gap = _GAPS.get(tag, "" if self._is_tei or parent.is_running else None)
+        if tag in _INSETS and not parent.is_running and parent.tag.startswith(("div", "body")):
+            gap = PARAGRAPH
         if attributes.get("break") == "no":
             gap = GLUE
+        self._starts_line |= tag in _BREAKS and attributes.get("break") != "yes"
         element.gap = gap
         if gap != "":
             self._prose.gap(gap or PARAGRAPH)
         if tag in _SPEECHES:
             element.speaker = (self._prose.notes.get(SPEAKER),)
-            if who := attributes.get("who"):
+            if tag == "stage":
+                self._prose.note({SPEAKER: None})
+            elif who := attributes.get("who"):
                 self._prose.note({SPEAKER: "|".join(n.removeprefix("#") for n in who.split())})
 
     def text(self, text: str, start: int, end: int) -> None:
-        element = self._open[-1]
+        element, self._just_ended = self._open[-1], ""
         if element.is_hidden:
-            if self._captured is not None:
+            if self._captured is not None and element.tag not in _NO_PART_OF_NAME:
                 self._captured.append(text)
+            elif element.spare is not None:
+                element.spare.append((text, start, end))
         elif not text.isspace():
             element.is_running, self._owes_break = True, False
+            if self._starts_line:
+                self._prose.rejoin(text.lstrip()[0])
+                self._starts_line = False
             self._prose.add(text, start, end)
         elif not element.is_choice:
             self._prose.add(text, start, end)
 
     def end(self, _: str) -> None:
         element = self._open.pop()
+        self._just_ended = element.tag
         if element.is_hidden:
             self._end_value(element)
             return
+        if element.spare and not element.has_chosen:
+            for piece in element.spare:
+                self.text(*piece)
         if element.gap:
             self._prose.gap(element.gap)
         self._owes_break |= element.gap is None
@@ -130,6 +165,18 @@ class Elements:
             self.n_documents += self._prose.close(even_empty=True)
             self._is_in_document = False
             self._begin({})
+
+    def _part_words(self, parent: _Element, attributes: dict[str, str]) -> None:
+        if not parent.is_hidden and not parent.is_choice and not attributes.keys() & _JOINING:
+            self._prose.gap(SPACE)
+
+    def _turn_page(self, attributes: dict[str, str]) -> None:
+        """The pages of no named edition count, or else those of the first one."""
+        edition = attributes.get("ed") or attributes.get("edRef")
+        if edition is None or not self._edition:
+            self._edition = [edition]
+        if edition in self._edition:
+            self._prose.note({PAGE: attributes.get("n")})
 
     def _start_document(self, element: _Element, attributes: dict[str, str]) -> None:
         """The root is one, until it turns out to hold others."""
@@ -152,7 +199,7 @@ class Elements:
             self._begin(own)
 
     def _begin(self, own: dict[str, str]) -> None:
-        number = self.n_documents + 1
+        number, self._edition = self.n_documents + 1, []
         id = own.pop("id", None) or (f"{self._source.id}:{number}" if self._source.id else number)
         self._prose.begin(str(id), (self._inherited | own).items())
 
@@ -167,6 +214,8 @@ class Elements:
             or (tag == "speaker" and (self._prose.notes.get(SPEAKER),) == self._open[-2].speaker)
         ):
             element.captured = self._captured = []
+            if tag == "title" and attributes.get("type") == "main":
+                element.tag = "main title"
             if when := attributes.get("when"):
                 element.captured, self._captured = [when], None
 
@@ -178,10 +227,11 @@ class Elements:
             elif value:
                 self._header.setdefault(element.tag, []).append(value)
         elif element.tag == "teiheader":
-            titles, authors, dates = (self._header.pop(n, []) for n in ("title", "author", "date"))
+            names = "main title", "title", "author", "date"
+            main_titles, titles, authors, dates = (self._header.pop(name, []) for name in names)
             dated = [(year[0], date) for date in dates if (year := _YEAR.search(date))]
             found = {
-                "title": "".join(titles[:1]),
+                "title": next(iter(main_titles + titles), ""),
                 "author": "|".join(authors),
                 "date": min(dated)[1] if dated else "",  # later ones are of reprints and scans
             }

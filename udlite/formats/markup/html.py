@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from turbohtml import Token, TokenType, tokenize
 
@@ -31,13 +32,20 @@ _UNSEEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 # Under their own names, these would take all that follows for their content.
 _EMPTY_IN_XHTML = re.compile(r"<(?=(?:title|script|style|textarea|iframe)\b[^<>]*/>).")
 _TEXT, _REFERENCE = TokenType.TEXT, TokenType.CHARACTER_REFERENCE
+DEEPEST_INLINE = 32
+
+
+class _Hidden(NamedTuple):
+    tag: str
+    depth: int
+    place: int
 
 
 def read(source: Source) -> Iterator[Passage]:
     text, prose = whole_text(source), Prose(source)
     page = Page(prose)
-    if fault := page.read(text):
-        raise source.error(line_at(text, fault[0]), f"malformed HTML: {fault[1]} is never closed")
+    page.read(text)
+    page.check(source, text)
     prose.metadata += page.metadata.items()
     yield from prose.finish()
 
@@ -48,12 +56,24 @@ class Page:
         self._prose = prose
         self._open: list[str] = []
         self._counts: Counter[str] = Counter()  # of the open elements
-        self._hiding: tuple[int, Token] | None = None  # the outermost hidden one, with its depth
-        self._title: list[str] | None = None
+        self._hiding: _Hidden | None = None  # the outermost one
+        self._unclosed: tuple[int, str] | None = None  # the place of a tag or comment, and which
+        self._value: tuple[str, list[str]] | None = None  # what the hidden text tells, and that
         self._follows_break = False
 
-    def read(self, text: str, offset: int = 0) -> tuple[int, str] | None:
-        """Returns the place and the name of anything that is left open and hides the rest."""
+    @property
+    def is_hiding(self) -> bool:
+        return self._hiding is not None and self._hiding.tag not in _ENDED_BY
+
+    def check(self, source: Source, text: str) -> None:
+        """Refuse a file in which something that is left open hides the rest."""
+        if self._hiding and self.is_hiding:
+            self._unclosed = self._unclosed or (self._hiding.place, f"<{self._hiding.tag}>")
+        if self._unclosed:
+            place, what = self._unclosed
+            raise source.error(line_at(text, place), f"malformed HTML: {what} is never closed")
+
+    def read(self, text: str, offset: int = 0) -> None:
         # On one line, a token's column is its place. `</>` would vanish without a token.
         flat = text.replace("\r", " ").replace("\n", " ").replace("</>", "<?>")
         flat = _EMPTY_IN_XHTML.sub("<x", flat)
@@ -64,24 +84,26 @@ class Page:
             end = start + len(spelling)
             if kind is _TEXT or kind is _REFERENCE:
                 if not self._hiding:
+                    data = text[start:end] if kind is _TEXT and data == flat[start:end] else data
                     self._prose.add(data, offset + start, offset + end)
                     self._follows_break &= data.isspace()
-                elif self._title is not None:
-                    self._title.append(data)
+                elif self._value:
+                    self._value[1].append(data)
             elif kind is TokenType.START_TAG:
-                self._start(token)
+                self._start(token, offset + start)
             elif kind is TokenType.END_TAG:
                 self._end(token.tag or "")
         if end < len(text):
-            return end, "a tag"
-        if spelling.startswith("<!--") and not spelling.endswith(("-->", "--!>")):
-            return end - len(spelling), "a comment"
-        if self._hiding and (tag := self._hiding[1].tag) not in _ENDED_BY:
-            return self._hiding[1].col, f"<{tag}>"
-        return None
+            self._unclosed = offset + end, "a tag"
+        elif spelling.startswith("<!--") and not spelling.endswith(("-->", "--!>")):
+            self._unclosed = offset + end - len(spelling), "a comment"
 
-    def _start(self, token: Token) -> None:
+    def _start(self, token: Token, place: int) -> None:
         tag, attributes = token.tag or "", dict(token.attrs or ())
+        if self._hiding and tag in _ENDED_BY.get(self._hiding.tag, ()):
+            inside = self._open[self._hiding.depth + 1 : self._hiding.depth + DEEPEST_INLINE]
+            if _BLOCKS.isdisjoint(inside):  # inline tags that were left open do not hold it up
+                self._end(self._hiding.tag)
         while self._open and tag in _ENDED_BY.get(self._open[-1], ()):
             self._end(self._open[-1])
         is_hidden = tag in _HIDDEN or tag in _RUBY
@@ -93,12 +115,14 @@ class Page:
                 self._prose.gap(PARAGRAPH if self._follows_break else SPACE)
                 self._follows_break = True
             elif tag == "title":
-                self._title = []
+                self._value = "title", []
         if tag not in _VOID and not token.self_closing:
             if is_hidden and not self._hiding:
-                self._hiding = len(self._open), token
+                self._hiding = _Hidden(tag, len(self._open), place)
             self._open.append(tag)
             self._counts[tag] += 1
+        elif not self._hiding:
+            self._value = None
 
     def _heed(self, tag: str, attributes: dict[str, str]) -> bool:
         """Keep what the attributes tell, and say whether they hide the element."""
@@ -110,6 +134,7 @@ class Page:
                 self.metadata.setdefault(known, attributes.get("content", ""))
         elif "pagebreak" in attributes.get("role", "") + attributes.get("epub:type", ""):
             self._prose.note({PAGE: attributes.get("aria-label") or attributes.get("title")})
+            self._value = None if self._prose.notes[PAGE] else (PAGE, [])
             return True
         is_hidden = "hidden" in attributes or bool(_UNSEEN.search(attributes.get("style", "")))
         return is_hidden and tag not in ("html", "body")  # those wait only for a script
@@ -121,9 +146,12 @@ class Page:
             while closed != tag:
                 closed = self._open.pop()
                 self._counts[closed] -= 1
-        if self._hiding and len(self._open) <= self._hiding[0]:
-            if self._title:
-                self.metadata.setdefault("title", "".join(self._title))
-            self._hiding = self._title = None
+        if self._hiding and len(self._open) <= self._hiding.depth:
+            name, parts = self._value or ("", [])
+            if parts and name == PAGE:
+                self._prose.note({PAGE: "".join(parts)})
+            elif parts:
+                self.metadata.setdefault(name, "".join(parts))
+            self._hiding = self._value = None
         if tag in _BLOCKS and not self._hiding:
             self._prose.gap(PARAGRAPH)

@@ -14,6 +14,7 @@ from udlite.formats.markup.html import Page
 from udlite.formats.markup.prose import (
     PARAGRAPH,
     SPACE,
+    WRAP,
     Prose,
     character_numbers,
     line_at,
@@ -31,9 +32,10 @@ _OPTIONS = (
 )
 _INLINE = {"Emphasis", "Strong", "Strikethrough", "Link", "Image"}
 _HIDDEN = {"CodeBlock", "Image"}
-_FRONT_MATTER = re.compile(
-    r"(---|\+\+\+) *\n(?=#|[\w\"-]+ *[:=])(.*?\n)(?:\1|\.\.\.) *$", re.S | re.M
-)
+_FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(.*?\n)(?:\1|\.\.\.) *$", re.S | re.M)
+_FIELD = re.compile(r"#|[\w\"-]+ *[:=]")
+_CODE_TAG = re.compile(r"<(script|style)\b", re.IGNORECASE)
+_INDENT = re.compile(r"(?<=\n)[ \t>]+")
 _LINE_BREAK = re.compile(r"<br\b", re.IGNORECASE)
 
 
@@ -45,6 +47,7 @@ def read(source: Source) -> Iterator[Passage]:
     hidden = 0  # how many hidden elements are open
     html: list[str] = []  # the lines of a block of it, in their places
     html_start = html_end = 0
+    page, last_ends = Page(prose), {tag: text.rfind(f"</{tag}>") for tag in ("script", "style")}
     events: Any = pyromark.events_with_range(text[body:], options=_OPTIONS)
     for event, span in events:
         start, end = places[span["start"]], places[span["end"]]
@@ -53,25 +56,29 @@ def read(source: Source) -> Iterator[Passage]:
             name = value if isinstance(value, str) else next(iter(value))
             hidden += (name in _HIDDEN) * (1 if kind == "Start" else -1)
             if name == "HtmlBlock":
-                Page(prose).read("".join(html), html_start)
+                page.read("".join(html), html_start)
                 html, html_start, html_end = [], start, start
             if name not in _INLINE:
                 prose.gap(PARAGRAPH)
-        elif hidden:
+        elif kind == "Html":
+            html.append(text[start:end].rjust(end - html_end))
+            html_end = end
+        elif kind == "InlineHtml" and not _LINE_BREAK.match(value):
+            # Prose about HTML names tags that it never closes.
+            code = _CODE_TAG.match(value)
+            if page.is_hiding or (code and last_ends[code[1].lower()] > start):
+                page.read(value, start)
+        elif hidden or page.is_hiding:
             continue
         elif kind == "Text":
             prose.add(value, start, end)
         elif kind == "Code":
-            code = text[start:end].lstrip("`")
-            start, code = end - len(code), code.rstrip("`")
-            prose.add(code, start, start + len(code))
-        elif kind == "Html":
-            html.append(text[start:end].rjust(end - html_end))
-            html_end = end
-        elif kind in ("SoftBreak", "HardBreak") or (
-            kind == "InlineHtml" and _LINE_BREAK.match(value)
-        ):
-            prose.gap(SPACE)
+            words = _INDENT.sub(lambda found: " " * len(found[0]), text[start:end]).lstrip("`")
+            start, words = end - len(words), words.rstrip("`")
+            prose.add(words, start, start + len(words))
+        elif kind in ("SoftBreak", "HardBreak", "InlineHtml"):
+            prose.gap(WRAP if kind == "SoftBreak" else SPACE)
+    page.check(source, text)
     yield from prose.finish()
 
 
@@ -83,10 +90,12 @@ def _front_matter(source: Source, text: str) -> tuple[int, list[tuple[str, str]]
         is_yaml = match[1] == "---"
         fields = yaml.load(match[2], yaml.BaseLoader) if is_yaml else tomllib.loads(match[2])
     except (yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError) as error:
+        if not _FIELD.match(match[2]):  # text between two rules
+            return 0, []
         mark = getattr(error, "problem_mark", None)
         line = line_at(text, match.start(2) + mark.index) if mark else 1
         cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
         raise source.error(line, f"malformed front matter: {cause}") from None
-    if not isinstance(fields, dict):  # text between two rules
+    if not isinstance(fields, dict) or not fields:
         return 0, []
     return match.end(), [(n, as_text(v)) for n, v in fields.items() if not isinstance(v, dict)]

@@ -9,15 +9,20 @@ from udlite.document.batch import Opens, Passage
 from udlite.document.markup import PAGE, SPEAKER, Cues, Markup
 from udlite.document.metadata import clean_metadata, write_comments
 from udlite.formats.source import Source
-from udlite.kernels.arrays import Codes, Ints, bounds_of
+from udlite.kernels.arrays import Array, Bools, Codes, Ints, bounds_of
 from udlite.text.unicode import code_points, to_text
 
-# Gaps. Of those that touch, the last in this order wins. GLUE joins the parts of a broken word.
-_GAPS = SPACE, GLUE, PARAGRAPH = " ", "\uffff", "\u2029"
+# Gaps. Of those that touch, the last in this order wins. UNSEEN guides only the layout, WRAP is a
+# line end in the file, and GLUE joins the parts of a broken word.
+_GAPS = UNSEEN, SPACE, WRAP, GLUE, PARAGRAPH = "\u200e", " ", "\n", "\uffff", "\u2029"
+_ALIKE = {UNSEEN: "\xad\u200f\u202a\u202b\u202c", SPACE: "\t\f", WRAP: "\r"}
+_WIDTHS, _SPELLINGS = np.array([0, 0, 1, 1, 0, 2]), code_points("     \n")  # by strength
 _STRENGTHS = np.zeros(0x10001, np.int8)  # by code point, up to the first that is past all gaps
-_STRENGTHS[code_points("\t\n\f\r")] = 1
-_STRENGTHS[code_points("".join(_GAPS))] = 1, 2, 3
-_WIDTHS, _SPELLINGS = np.array([0, 1, 0, 2]), code_points("   \n")  # by strength
+for _strength, _gap in enumerate(_GAPS, 1):
+    _STRENGTHS[code_points(_gap + _ALIKE.get(_gap, ""))] = _strength
+# Where the ranges of Chinese and Japanese characters start and stop.
+_UNSPACED = np.array([0x3000, 0x3100, 0x3400, 0xA000, 0xF900, 0xFB00, 0xFF00, 0xFFA0])
+_HYPHENS, _BREAK_MARKS = "-\u2010", "\xad¬⸗"
 
 Notes = dict[str, str | None]
 
@@ -35,6 +40,7 @@ class Prose:
         self._ready: list[Passage] = []
         self._opened: Passage | None = None  # the document's first part
         self._reached = 0  # in the file
+        self._before = SPACE  # the last character that was taken
         self._texts: list[str] = []
         self._places: list[int] = []  # a start and an end for each text
         self._notes = {0: self.notes}  # by the number of the first text under each
@@ -52,6 +58,27 @@ class Prose:
     def gap(self, gap: str) -> None:
         self._texts.append(gap)
         self._places += 0, 0
+
+    def rejoin(self, following: str) -> None:
+        """At a printed line's end: make a hyphenated word whole, before its rest is added."""
+        if (at := self._last_hyphen()) is None:
+            return
+        text = self._texts[at].rstrip()
+        earlier = (self._texts[number] for number in reversed(range(at)))
+        before = text[:-1] or next(filter(None, earlier), self._before)
+        if not before[-1].isalpha():
+            return
+        if text[-1] in _BREAK_MARKS or following.islower():
+            self._texts[at] = text[:-1]
+            self._places[2 * at + 1] = self._places[2 * at] + len(text) - 1
+        self.gap(GLUE)
+
+    def _last_hyphen(self) -> int | None:
+        """The number of the last text, if it ends with a hyphen and its paragraph goes on."""
+        for at in reversed(range(len(self._texts))):
+            if text := self._texts[at].rstrip(f" \t\r\n{GLUE}"):
+                return at if text[-1] in _HYPHENS + _BREAK_MARKS else None
+        return None
 
     def note(self, notes: Notes) -> None:
         """For the text from here on. None ends a note."""
@@ -71,7 +98,8 @@ class Prose:
 
     def take(self) -> list[Passage]:
         """All that has come since the last call."""
-        self._flush(closes=False)
+        if self._last_hyphen() is None:  # or it may yet have to go
+            self._flush(closes=False)
         ready, self._ready = self._ready, []
         return ready
 
@@ -91,6 +119,8 @@ class Prose:
         firsts = (is_gap & np.diff(is_gap, prepend=False)).nonzero()[0]  # of each run of gaps
         runs = np.maximum.reduceat(strengths, firsts)
         counts[firsts], codes[firsts] = _WIDTHS[runs], _SPELLINGS[runs]
+        if not self._cues:  # whose lines end between phrases
+            counts[self._needless_wraps(codes, is_gap, firsts[runs == _STRENGTHS[ord(WRAP)]])] = 0
         self._texts, self._places, self._notes = [], [], {0: self.notes}
         if len(codes) and strengths[-1]:
             counts[firsts[-1]] = closes and bool(self._opened or firsts[-1])
@@ -101,6 +131,7 @@ class Prose:
 
         kept = np.arange(len(codes)).repeat(counts)
         self.has_text |= len(kept) > 0
+        self._before = chr(codes[kept[-1]]) if len(kept) else self._before
         if not (len(kept) or even_empty or (closes and self._opened)):
             return
         if self._opened:
@@ -112,6 +143,14 @@ class Prose:
         self._ready.append(
             passage._replace(text=to_text(codes[kept]), closes=closes, markup=markup)
         )
+
+    def _needless_wraps(self, codes: Codes, is_gap: Bools, wraps: Ints) -> Ints:
+        """Chinese and Japanese lines may end anywhere, and have no space in that place."""
+        wraps = wraps[_is_unspaced(np.where(wraps, codes[wraps - 1], ord(self._before)))]
+        if not len(wraps):
+            return wraps
+        letters = np.append((~is_gap).nonzero()[0], len(codes) - 1)
+        return wraps[_is_unspaced(codes[letters[letters.searchsorted(wraps)]])]
 
     def _characters(self) -> tuple[Codes, Ints, Ints, Ints]:
         """With where each starts and ends in the file, and where the notes change."""
@@ -125,6 +164,10 @@ class Prose:
         own = np.maximum.accumulate(own).clip(self._reached)
         self._reached = own.max(initial=self._reached)
         return code_points("".join(self._texts)), own, own_ends, bounds[list(self._notes)]
+
+
+def _is_unspaced(codes: Array) -> Bools:
+    return _UNSPACED.searchsorted(codes, "right") % 2 == 1
 
 
 @lru_cache(64)

@@ -14,7 +14,7 @@ _AMPERSAND = ord("&")
 
 def read(source: Source) -> Iterator[Passage | None]:
     prose = Prose(source)
-    elements = Elements(source, prose)
+    elements = Elements(source, prose, lambda cause: source.warn(parser.line, cause))
     parser = _Parser(source, elements)
     for chunk in source.chunks:
         parser.feed(chunk or "")
@@ -39,11 +39,15 @@ class _Parser:
         parser.StartCdataSectionHandler = parser.EndCdataSectionHandler = self._switch_verbatim
         parser.SkippedEntityHandler = self._undeclared_entity
 
+    @property
+    def line(self) -> int:
+        return self._expat.CurrentLineNumber
+
     def feed(self, text: str, is_last: bool = False) -> None:
         parser, data = self._expat, text.encode()
         done = max(parser.CurrentByteIndex - self._first, 0)
         self._data, self._first = self._data[done:] + data, self._first + done
-        self._source.check_size(parser.CurrentLineNumber, len(self._data), "a tag or a comment")
+        self._source.check_size(self.line, len(self._data), "a tag or a comment")
         self._characters = character_numbers(self._data, self._characters[done])
         parse(parser, self._source, data, is_last, lambda: self._elements.innermost)
 
@@ -64,5 +68,5 @@ class _Parser:
             return
         if f"{name};" not in html5:
             cause = f"the entity &{name}; is declared in another file, which udlite does not read"
-            raise self._source.error(self._expat.CurrentLineNumber, cause)
+            raise self._source.error(self.line, cause)
         self._text(html5[f"{name};"])
