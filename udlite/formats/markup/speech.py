@@ -8,10 +8,12 @@ import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
+from udlite.document.metadata import one_line
+
 Voices = dict[int, str | None]  # by the piece from which each holds
 
 SAMPLE = 100  # cues, which show the habits of a file
-_LABEL = re.compile(r"\n([^\W\d][^:\n]{0,60}+): ")
+_LABEL = re.compile(r"\n([^\W\d][^:\n]{0,60}+):[ \xa0]")
 
 
 def drop_repeats(pieces: list[str], timings: list[int]) -> None:
@@ -28,24 +30,26 @@ def drop_repeats(pieces: list[str], timings: list[int]) -> None:
 
 def _repeats(pieces: list[str], timings: list[int]) -> Iterator[tuple[int, bool]]:
     """For each cue, how many characters repeat the last line, and whether more lines follow."""
-    last = ""
+    last: list[str] = []  # its words
     for timing, stop in pairwise([*timings, len(pieces)]):
         cue = "".join(pieces[timing + 1 : stop])
         lines = [line.strip() for line in cue.splitlines() if line.strip()]
-        yield cue.index(last) + len(last) if lines[:1] == [last] else 0, len(lines) > 1
-        last = lines[-1] if lines else last
+        is_repeat = lines and lines[0].split() == last
+        yield cue.index(lines[0]) + len(lines[0]) if is_repeat else 0, len(lines) > 1
+        last = lines[-1].split() if lines else last
 
 
 def take_labels(pieces: list[str], timings: list[int]) -> Voices:
     """If nearly every cue opens with a name and a colon, as Zoom's do, those are the speakers."""
     sample = [_LABEL.match(pieces[timing + 1]) for timing in timings[:SAMPLE]]
-    names = [label[1] for label in sample if label]
+    names = [one_line(label[1]) for label in sample if label]
     if len(names) < 0.8 * len(sample) or len(set(names)) == len(names):
         return {}
     voices: Voices = {}
     for timing in timings:
         if label := _LABEL.match(pieces[timing + 1]):
-            pieces[timing + 1], voices[timing] = _blanked(label.string, label.end()), label[1]
+            pieces[timing + 1] = _blanked(label.string, label.end())
+            voices[timing] = one_line(label[1])
     return voices
 
 

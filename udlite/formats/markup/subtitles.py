@@ -33,7 +33,7 @@ _TIMES = rf"{_BLANKS}({_TIME})[ \t]*+-->[ \t]*+({_TIME})\d*+(?:[ \t]++[\w-]++:\S
 _BROKEN_TIMES = (
     rf"{_BLANKS}(?=[-\d])(?:-?\d++:.{{0,20}}-->|[\d:]{{5,}}+[.,]\d++[ \t]*+[-–—>]++[ \t]*+\d++:"
     r"|\d\d?(?:[:：.] ?\d\d?){1,2}[.,:]\d{3}\b(?:&gt;|[^\w\n]){0,12}+(?:\d\d?[:：.]|\d?\s*+\Z)"
-    r"|\d\d:\d\d:\d\d[.,]\d{3}[ \t]*+\n)"
+    r"|\d\d:\d\d:\d\d[.,]\d{3}[ \t]*+(?=\n))"
 )
 _NUMBER = rf"{_BLANKS}\d++[ \t]*+\n"
 _NAME = rf"{_BLANKS}\n[ \t]*+(?![\d:.,]++[ \t]*+-->)\S.*+\n"  # any line after an empty one
