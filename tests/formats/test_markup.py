@@ -176,7 +176,7 @@ def test_a_corpus_has_several_documents():
         ("markdown", "> <div>\n> a <b>b</b>\n> </div>\n\n<script>\nc\n</script>\n\nd", "a b|d"),
         ("markdown", "---\nA tale\n\n---\nb\n\n---\nc: d\n\n---", "A tale|b|c: d"),
         ("xml", tei('<p>ri-<lb break="no"/>ver, bro-<lb/>\n ken</p>'), "river, broken"),
-        ("xml", tei("<p>A¬<lb/>B c&#173;<pb/>d Nord-<lb/>Ost</p>"), "AB cd Nord-Ost"),
+        ("xml", tei("<p>A¬<lb/>B c&#173;<cb/>d Nord-<lb/>Ost</p>"), "AB cd Nord-Ost"),
         ("xml", tei('<p>a -<lb/>b c-<lb break="yes"/>d e-</p><p><lb/>f</p>'), "a - b c- d e-|f"),
         ("xml", tei("<s><w>It</w><w>ran</w><pc>.</pc></s>"), "It ran."),
         ("xml", tei("<div><label>a</label> <quote>b</quote><p>c <q>d</q></p></div>"), "a|b|c d"),
@@ -190,6 +190,17 @@ def test_a_corpus_has_several_documents():
         ("markdown", "> a `b\n> c` d", "a b c d"),
         ("markdown", "---\n\nlast change: 2020\n---\na", "a"),
         ("markdown", "---\n\nHe said: no: never\n\n---\na", "He said: no: never|a"),
+        ("xml", tei('<l>a-<pb/>b c<lb break="no"/>-d e-</l>\n<lb/><l>f</l>'), "a-b c-d e- f"),
+        ("xml", tei("<s><w>I </w><w>do</w><w>n't</w></s>"), "I don't"),
+        ("xml", tei("<s><w join='right'>l'</w><w>a</w></s>"), "l'a"),
+        ("xml", tei("<l><w>我</w><w>们</w><lb/>水</l>\n<l>水</l>"), "我们水 水"),
+        ("markdown", "a <style> b\n\n<svg>\n\nc\n\n<svg></svg><style>d</style>", "a b|c"),
+        ("html", "水<br>\n水", "水 水"),
+        ("markdown", "a <script> b `</script>`\n\n<video src=x>\n\nc", "a b </script>|c"),
+        ("markdown", "---\n\n# A\n\nShe said: go\n\n---\nb", "A|She said: go|b"),
+        ("srt", cues("a", "a\nb", "a\nb\nc", "b\nc\nd"), "a b c d"),
+        ("srt", cues(*["A: b"] * 4, "So it is this: c"), "b b b b|So it is this: c"),
+        ("srt", cues("At\n00:00:01.000", "In\n1:23.456"), "At 00:00:01.000 In 1:23.456"),
         ("vtt", ROLLING, "no way|no way out of here"),
         ("srt", cues("No.", "No.", "No."), "No. No. No."),
         ("srt", cues("Look: a", "b", "Look: c"), "Look: a b Look: c"),
@@ -227,7 +238,9 @@ def test_names_before_most_cues_are_speakers(nlp, line_end):
 
 def test_stage_directions_have_no_speaker_and_pages_one_edition(nlp):
     speech = '<p>Come <pb n="9" ed="B"/>in.</p><stage>She sits.</stage><p>Go on.</p>'
-    [play] = read(tei(f'<pb n="4"/><sp who="#ann">{speech}</sp>'), "xml", model=nlp)
+    [play] = read(
+        tei(f'<pb n="i"/><pb n="4" ed="A"/><sp who="#ann">{speech}</sp>'), "xml", model=nlp
+    )
     assert notes(play, "speaker", "page") == [("ann", "4"), (None, "4"), ("ann", "4")]
     [book] = read('<p><span epub:type="pagebreak">7</span>On', "html", model=nlp)
     assert (book.text, notes(book, "page")) == ("On\n", [("7",)])
@@ -238,6 +251,11 @@ def test_the_main_title_and_the_bare_name_are_kept():
     header = f"<titleStmt>{titles}<author><name>C</name><idno>Q1</idno></author></titleStmt>"
     [doc] = read(f"<TEI><teiHeader>{header}</teiHeader><p>Go</p></TEI>", "xml")
     assert doc.metadata == {"title": "B", "author": "C"}
+
+
+def test_html_that_hides_the_rest_of_markdown_is_reported(caplog):
+    assert paragraphs("a\n\n<!-- b\n\nc\n", "markdown") == ["a"]
+    assert "line 3: malformed HTML: a comment is never closed" in caplog.text
 
 
 def test_an_included_file_is_reported(caplog):
@@ -370,7 +388,6 @@ def test_spacy_gets_the_text_without_its_markup(nlp):
         ("srt", SRT.replace("00:00:02,100", "00.00.02,100"), "line 7: malformed times"),
         ("srt", SRT.replace(" --> 00:00:03,500", ""), "line 7: malformed times"),
         ("srt", SRT[: SRT.index("00:01:01")], "line 16: malformed times"),
-        ("markdown", "a\n\n<!-- b\n\nc\n", "line 3: malformed HTML: a comment"),
         ("srt", "\nJust words.", "line 2: expected a cue"),
     ],
 )

@@ -235,7 +235,8 @@ class Span(Words):
             stop -= 1
         whole = [text[spans[start, 0] : spans[stop - 1, 1]]] if start < stop else []
         before, after = range(rows.start, start), range(stop, rows.stop)
-        return " ".join([*map(forms.item, before), *whole, *map(forms.item, after)])
+        spelt = (form + " " * (form[-1] not in "'’") for form in map(forms.item, before))
+        return ("".join(spelt) + " ".join([*whole, *map(forms.item, after)])).rstrip(" ")
 
     def __str__(self) -> str:
         return self.text

@@ -34,8 +34,9 @@ _FORMATS = {f".{end}": format for format, ends in _EXTENSIONS.items() for end in
 BINARY_FORMATS = "parquet", "xlsx"
 
 _PICTURES = "avif bmp eps gif ico jpeg jpg png ps svgz tif tiff webp"
+_RECORDINGS = "aac avi flac m4a m4v mkv mov mp3 mp4 ogg opus wav webm"
 # What comes with the texts in a saved site or an unpacked book.
-_ASSETS = f"{_PICTURES} svg css js mjs map eot otf ttf woff woff2 mp3 mp4 mkv ogg wav webm".split()
+_ASSETS = f"{_PICTURES} {_RECORDINGS} svg css js mjs map eot otf ttf woff woff2".split()
 # What udlite neither reads nor writes, by what to do with such an input.
 _BINARY_KINDS = {
     "it is an archive, so unpack it first": "7z rar tar tbz tbz2 tgz txz tzst zip",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from udlite.document.markup import PAGE, SPEAKER
-from udlite.formats.markup.prose import GLUE, PARAGRAPH, SPACE, Prose
+from udlite.formats.markup.prose import GLUE, PARAGRAPH, SPACE, WRAP, Prose
 from udlite.formats.source import Source
 
 _TEI = {"tei", "tei.2", "teicorpus", "teicorpus.2"}
@@ -18,7 +18,7 @@ _HIDDEN_IN_TEI = _HIDDEN | set(
 _ALTERNATIVES = {"choice", "app"}  # of whose children one is read
 _UNCORRECTED = {"sic", "orig", "abbr"}
 _SPEECHES = {"sp", "u", "said", "q", "stage"}
-_BREAKS = {"lb", "cb", "pb"}
+_BREAKS = {"lb", "cb"}
 # These are words of their own, also with no space between them.
 _APART = set("w role roledesc actor forename surname rolename".split())
 # These are inline in a paragraph, but blocks among paragraphs.
@@ -31,14 +31,13 @@ _BLOCKS = _PARAGRAPHS | set(
     "docauthor docimprint docedition castitem addrline blockquote".split()
 )
 _RUNNING = _PARAGRAPHS | {"l", "s"}
-_SPACED = set("l s lb cb br gap space pause".split())
+_SPACED = set("l s br gap space pause".split())
 _INLINE = set(
     "a b i em strong span sub sup bold italic emphasis hi emph q said quote name persname "
     "placename orgname foreign ref seg w c pc pb milestone".split()
 )
 _GAPS = dict.fromkeys(_BLOCKS, PARAGRAPH) | dict.fromkeys(_SPACED, SPACE)
-_GAPS |= dict.fromkeys(_INLINE, "")
-_JOINING = {"join", "part"}
+_GAPS |= dict.fromkeys(_BREAKS, WRAP) | dict.fromkeys(_INLINE, "")
 _NO_PART_OF_NAME = {"idno", "note", "birth", "death", "affiliation", "email"}
 _YEAR = re.compile(r"\d{4}")
 
@@ -71,7 +70,8 @@ class Elements:
         self._open = [_Element("", "")]
         self._is_tei = self._is_in_document = self._owes_break = self._starts_line = False
         self._just_ended = ""  # the last tag, if it was an end with no text after it
-        self._edition: list[str | None] = []  # whose pages count
+        self._has_spaces = False  # between `w` elements, so that those that touch are meant to
+        self._editions: set[str] = set()  # whose pages count
         self._inherited: dict[str, str] = {}  # the root's attributes
         self._header: dict[str, list[str]] = {}
         self._captured: list[str] | None = None
@@ -83,8 +83,9 @@ class Elements:
     def start(self, name: str, attributes: dict[str, str]) -> None:
         parent = self._open[-1]
         is_in_text = parent.is_running and not (parent.is_hidden or parent.is_choice)
-        if self._just_ended in _APART and name.rpartition(":")[2].lower() in _APART:
-            self._part_words(parent, attributes)
+        self._has_spaces = self._has_spaces or "join" in attributes
+        if self._just_ended in _APART:
+            self._part_words(parent, name.rpartition(":")[2].lower(), attributes)
         self._just_ended = ""
         if is_in_text and name in _PLAIN:  # the quick way, since a corpus may tag every word
             self._open.append(_PLAIN[name])
@@ -120,7 +121,9 @@ class Elements:
             gap = PARAGRAPH
         if attributes.get("break") == "no":
             gap = GLUE
-        self._starts_line |= tag in _BREAKS and attributes.get("break") != "yes"
+        elif attributes.get("break") == "yes":
+            gap = SPACE
+        self._starts_line |= tag in _BREAKS
         element.gap = gap
         if gap != "":
             self._prose.gap(gap or PARAGRAPH)
@@ -132,7 +135,10 @@ class Elements:
                 self._prose.note({SPEAKER: "|".join(n.removeprefix("#") for n in who.split())})
 
     def text(self, text: str, start: int, end: int) -> None:
-        element, self._just_ended = self._open[-1], ""
+        element = self._open[-1]
+        if not self._has_spaces and "w" in (element.tag, self._just_ended):
+            self._has_spaces = " " in text
+        self._just_ended = ""
         if element.is_hidden:
             if self._captured is not None and element.tag not in _NO_PART_OF_NAME:
                 self._captured.append(text)
@@ -166,17 +172,19 @@ class Elements:
             self._is_in_document = False
             self._begin({})
 
-    def _part_words(self, parent: _Element, attributes: dict[str, str]) -> None:
-        if not parent.is_hidden and not parent.is_choice and not attributes.keys() & _JOINING:
-            self._prose.gap(SPACE)
+    def _part_words(self, parent: _Element, tag: str, attributes: dict[str, str]) -> None:
+        touches = tag == "w" and (self._has_spaces or "part" in attributes)
+        if tag in _APART and not (touches or parent.is_hidden or parent.is_choice):
+            self._prose.gap(WRAP)
 
     def _turn_page(self, attributes: dict[str, str]) -> None:
-        """The pages of no named edition count, or else those of the first one."""
-        edition = attributes.get("ed") or attributes.get("edRef")
-        if edition is None or not self._edition:
-            self._edition = [edition]
-        if edition in self._edition:
-            self._prose.note({PAGE: attributes.get("n")})
+        """The first page with a plain number settles the edition."""
+        page, named = attributes.get("n"), attributes.get("ed") or attributes.get("edRef", "")
+        editions = set(named.split()) or {""}
+        if not self._editions and page and page.isdigit():
+            self._editions = editions
+        if not self._editions or self._editions & editions:
+            self._prose.note({PAGE: page})
 
     def _start_document(self, element: _Element, attributes: dict[str, str]) -> None:
         """The root is one, until it turns out to hold others."""
@@ -199,7 +207,7 @@ class Elements:
             self._begin(own)
 
     def _begin(self, own: dict[str, str]) -> None:
-        number, self._edition = self.n_documents + 1, []
+        number, self._editions = self.n_documents + 1, set()
         id = own.pop("id", None) or (f"{self._source.id}:{number}" if self._source.id else number)
         self._prose.begin(str(id), (self._inherited | own).items())
 

@@ -45,7 +45,8 @@ def read(source: Source) -> Iterator[Passage]:
     text, prose = whole_text(source), Prose(source)
     page = Page(prose)
     page.read(text)
-    page.check(source, text)
+    if fault := page.close():
+        raise source.error(line_at(text, fault[0]), fault[1])
     prose.metadata += page.metadata.items()
     yield from prose.finish()
 
@@ -62,16 +63,18 @@ class Page:
         self._follows_break = False
 
     @property
-    def is_hiding(self) -> bool:
-        return self._hiding is not None and self._hiding.tag not in _ENDED_BY
+    def hidden_from(self) -> int | None:
+        """The place of an element that hides all text until its end tag."""
+        return self._hiding.place if self._hiding and self._hiding.tag not in _ENDED_BY else None
 
-    def check(self, source: Source, text: str) -> None:
-        """Refuse a file in which something that is left open hides the rest."""
-        if self._hiding and self.is_hiding:
-            self._unclosed = self._unclosed or (self._hiding.place, f"<{self._hiding.tag}>")
-        if self._unclosed:
-            place, what = self._unclosed
-            raise source.error(line_at(text, place), f"malformed HTML: {what} is never closed")
+    def close(self) -> tuple[int, str] | None:
+        """Stop hiding. Returns the place of anything that was left open, and a message."""
+        unclosed, self._unclosed = self._unclosed, None
+        if self._hiding:
+            if self.hidden_from is not None:
+                unclosed = unclosed or (self._hiding.place, f"<{self._hiding.tag}>")
+            self._end(self._hiding.tag)
+        return unclosed and (unclosed[0], f"malformed HTML: {unclosed[1]} is never closed")
 
     def read(self, text: str, offset: int = 0) -> None:
         # On one line, a token's column is its place. `</>` would vanish without a token.

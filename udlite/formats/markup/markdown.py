@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pyromark
@@ -32,9 +33,14 @@ _OPTIONS = (
 )
 _INLINE = {"Emphasis", "Strong", "Strikethrough", "Link", "Image"}
 _HIDDEN = {"CodeBlock", "Image"}
-_FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(.*?\n)(?:\1|\.\.\.) *$", re.S | re.M)
-_FIELD = re.compile(r"#|[\w\"-]+ *[:=]")
+# Text between two rules is no front matter, so a name with spaces, or after a gap, must be small.
+_FRONT_MATTER = re.compile(
+    r"(---|\+\+\+) *\n(?=#|[\w\"-]+ *[:=]|\s*+[a-z][\w -]{0,40}[:=])(.*?\n)(?:\1|\.\.\.) *$",
+    re.S | re.M,
+)
 _CODE_TAG = re.compile(r"<(script|style)\b", re.IGNORECASE)
+_TAG = re.compile(r"<(?P<end>/?)(?P<name>\w+)")
+_NEXT_PARAGRAPH = re.compile(r"\n\r?\n\S")
 _INDENT = re.compile(r"(?<=\n)[ \t>]+")
 _LINE_BREAK = re.compile(r"<br\b", re.IGNORECASE)
 
@@ -47,8 +53,8 @@ def read(source: Source) -> Iterator[Passage]:
     hidden = 0  # how many hidden elements are open
     html: list[str] = []  # the lines of a block of it, in their places
     html_start = html_end = 0
-    page, last_ends = Page(prose), {tag: text.rfind(f"</{tag}>") for tag in ("script", "style")}
     events: Any = pyromark.events_with_range(text[body:], options=_OPTIONS)
+    page, closed = Page(prose), _closed_tags(text[body:], places)
     for event, span in events:
         start, end = places[span["start"]], places[span["end"]]
         kind, value = (event, "") if isinstance(event, str) else event.popitem()
@@ -57,6 +63,10 @@ def read(source: Source) -> Iterator[Passage]:
             hidden += (name in _HIDDEN) * (1 if kind == "Start" else -1)
             if name == "HtmlBlock":
                 page.read("".join(html), html_start)
+                # A hidden element goes on into the next blocks only if one of them ends it.
+                fault = page.hidden_from not in closed and page.close()
+                if fault and _NEXT_PARAGRAPH.search(text, fault[0], end):
+                    source.warn(line_at(text, fault[0]), fault[1])
                 html, html_start, html_end = [], start, start
             if name not in _INLINE:
                 prose.gap(PARAGRAPH)
@@ -65,10 +75,9 @@ def read(source: Source) -> Iterator[Passage]:
             html_end = end
         elif kind == "InlineHtml" and not _LINE_BREAK.match(value):
             # Prose about HTML names tags that it never closes.
-            code = _CODE_TAG.match(value)
-            if page.is_hiding or (code and last_ends[code[1].lower()] > start):
+            if page.hidden_from is not None or (start in closed and _CODE_TAG.match(value)):
                 page.read(value, start)
-        elif hidden or page.is_hiding:
+        elif hidden or page.hidden_from is not None:
             continue
         elif kind == "Text":
             prose.add(value, start, end)
@@ -78,8 +87,22 @@ def read(source: Source) -> Iterator[Passage]:
             prose.add(words, start, start + len(words))
         elif kind in ("SoftBreak", "HardBreak", "InlineHtml"):
             prose.gap(WRAP if kind == "SoftBreak" else SPACE)
-    page.check(source, text)
     yield from prose.finish()
+
+
+def _closed_tags(text: str, places: Sequence[int]) -> set[int]:
+    """Where the elements start that have an end tag, outside code."""
+    closed, waiting = set[int](), defaultdict[str, list[int]](list)
+    events: Any = pyromark.events_with_range(text, options=_OPTIONS) if "</" in text else ()
+    for event, span in events:
+        if not isinstance(event, str) and (html := event.get("Html") or event.get("InlineHtml")):
+            for tag in _TAG.finditer(html):
+                starts = waiting[tag["name"].lower()]
+                if not tag["end"]:
+                    starts.append(places[span["start"]] + tag.start())
+                elif starts:
+                    closed.add(starts.pop())
+    return closed
 
 
 def _front_matter(source: Source, text: str) -> tuple[int, list[tuple[str, str]]]:
@@ -90,12 +113,10 @@ def _front_matter(source: Source, text: str) -> tuple[int, list[tuple[str, str]]
         is_yaml = match[1] == "---"
         fields = yaml.load(match[2], yaml.BaseLoader) if is_yaml else tomllib.loads(match[2])
     except (yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError) as error:
-        if not _FIELD.match(match[2]):  # text between two rules
-            return 0, []
         mark = getattr(error, "problem_mark", None)
         line = line_at(text, match.start(2) + mark.index) if mark else 1
         cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
         raise source.error(line, f"malformed front matter: {cause}") from None
-    if not isinstance(fields, dict) or not fields:
+    if not isinstance(fields, dict):  # text between two rules
         return 0, []
     return match.end(), [(n, as_text(v)) for n, v in fields.items() if not isinstance(v, dict)]

@@ -12,11 +12,11 @@ from udlite.formats.source import Source
 from udlite.kernels.arrays import Array, Bools, Codes, Ints, bounds_of
 from udlite.text.unicode import code_points, to_text
 
-# Gaps. Of those that touch, the last in this order wins. UNSEEN guides only the layout, WRAP is a
-# line end in the file, and GLUE joins the parts of a broken word.
-_GAPS = UNSEEN, SPACE, WRAP, GLUE, PARAGRAPH = "\u200e", " ", "\n", "\uffff", "\u2029"
-_ALIKE = {UNSEEN: "\xad\u200f\u202a\u202b\u202c", SPACE: "\t\f", WRAP: "\r"}
-_WIDTHS, _SPELLINGS = np.array([0, 0, 1, 1, 0, 2]), code_points("     \n")  # by strength
+# Gaps. Of those that touch, the last in this order wins. UNSEEN guides only the layout. WRAP ends
+# a line in the file or in print. GLUE joins the parts of a broken word.
+_GAPS = UNSEEN, BLANK, WRAP, SPACE, GLUE, PARAGRAPH = tuple("\u200e \n\ufffe\uffff\u2029")
+_ALIKE = {UNSEEN: "\xad\u200f\u202a\u202b\u202c", BLANK: "\t\f", WRAP: "\r"}
+_WIDTHS, _SPELLINGS = np.array([0, 0, 1, 1, 1, 0, 2]), code_points("      \n")  # by strength
 _STRENGTHS = np.zeros(0x10001, np.int8)  # by code point, up to the first that is past all gaps
 for _strength, _gap in enumerate(_GAPS, 1):
     _STRENGTHS[code_points(_gap + _ALIKE.get(_gap, ""))] = _strength
@@ -40,7 +40,7 @@ class Prose:
         self._ready: list[Passage] = []
         self._opened: Passage | None = None  # the document's first part
         self._reached = 0  # in the file
-        self._before = SPACE  # the last character that was taken
+        self._before = BLANK  # the last character that was taken
         self._texts: list[str] = []
         self._places: list[int] = []  # a start and an end for each text
         self._notes = {0: self.notes}  # by the number of the first text under each
@@ -74,7 +74,7 @@ class Prose:
         self.gap(GLUE)
 
     def _last_hyphen(self) -> int | None:
-        """The number of the last text, if it ends with a hyphen and its paragraph goes on."""
+        """The number of the last text, if it ends with a hyphen and only a line end follows."""
         for at in reversed(range(len(self._texts))):
             if text := self._texts[at].rstrip(f" \t\r\n{GLUE}"):
                 return at if text[-1] in _HYPHENS + _BREAK_MARKS else None

@@ -13,7 +13,7 @@ import numpy as np
 
 from udlite.document.batch import Passage
 from udlite.document.markup import SPEAKER, Cues
-from udlite.formats.markup.prose import PARAGRAPH, SPACE, Prose, line_at, whole_text
+from udlite.formats.markup.prose import BLANK, PARAGRAPH, Prose, line_at, whole_text
 from udlite.formats.markup.speech import Voices, drop_repeats, speakers, take_labels
 from udlite.formats.source import Source
 from udlite.kernels.arrays import Ints, bounds_of, spans_of
@@ -29,11 +29,11 @@ _PLACES = np.array([36_000_000, 3_600_000, 0, 600_000, 60_000, 0, 10_000, 1000, 
 _BLANKS = r"[ \t\ufeff\u200e\u200f]*+"
 _TIME = r"(?:\d\d?:)?\d\d?:\d\d?[.,]\d{1,3}"
 _TIMES = rf"{_BLANKS}({_TIME})[ \t]*+-->[ \t]*+({_TIME})\d*+(?:[ \t]++[\w-]++:\S++)*+[ \t]*+"
-# An arrow after any clock, two clocks with anything between them, or one that stands alone.
+# An arrow after any clock, two clocks with anything between them, or any clock under a number.
 _BROKEN_TIMES = (
     rf"{_BLANKS}(?=[-\d])(?:-?\d++:.{{0,20}}-->|[\d:]{{5,}}+[.,]\d++[ \t]*+[-–—>]++[ \t]*+\d++:"
-    r"|\d\d?(?:[:：.] ?\d\d?){1,2}[.,:]\d{3}\b(?:&gt;|[^\w\n]){0,12}+(?:\d\d?[:：.]|\d?\s*+\Z)"
-    r"|\d\d:\d\d:\d\d[.,]\d{3}[ \t]*+(?=\n))"
+    r"|\d\d?(?:[:：.] ?\d\d?){1,2}[.,:]\d{3}\b(?:&gt;|[^\w\n]){0,12}+\d\d?[:：.]"
+    r"|\d++[ \t]*+\n\d\d:\d\d:)"
 )
 _NUMBER = rf"{_BLANKS}\d++[ \t]*+\n"
 _NAME = rf"{_BLANKS}\n[ \t]*+(?![\d:.,]++[ \t]*+-->)\S.*+\n"  # any line after an empty one
@@ -112,7 +112,7 @@ def _spell(mark: str) -> str:
     if mark.startswith("&"):
         return html.unescape(mark)
     if mark.lower().startswith(("<br", "\\")):
-        return SPACE
+        return BLANK
     return PARAGRAPH if re.fullmatch(f"\n{_TURN}", mark) else ""
 
 
