@@ -2,7 +2,7 @@
 
 python -m benchmarks.formats TEXT [--characters N]
 
-Times are processor time, the least of three runs, and leave out start-up.
+Times are processor time, the least of five runs, and leave out start-up.
 """
 
 import argparse
@@ -26,7 +26,7 @@ from udlite.formats.rows import write_columns
 from udlite.pipeline.options import Options
 from udlite.text.strings import Strings
 
-REPEATS = 3
+REPEATS = 5
 MARKUP = "xml", "html", "markdown", "srt", "vtt"
 
 
