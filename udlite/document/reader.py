@@ -1,17 +1,16 @@
 """CoNLL-U as a table. Cells point into the file's own bytes, so they are written back unchanged."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba.core import types
-from numba.extending import intrinsic
 
 from udlite.document.table import NO_HEAD, Extras, Table
 from udlite.errors import InputError, LimitError
 from udlite.kernels.arrays import Bytes, Ints
 from udlite.kernels.jit import helper, kernel
 from udlite.limits import MAX_SENTENCE_WORDS, MAX_TOKEN_CHARACTERS
+from udlite.text.scanning import GROUP, count_lines, lowest_bit, places_of
 from udlite.text.strings import NEWLINE, UNDERSCORE, Strings, copy_bytes, encode, paste
 
 NAMES = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
@@ -44,10 +43,10 @@ def read_conllu(text: str, name: str = "<conllu>", first_line: int = 1) -> Table
     text = text.removeprefix("\ufeff")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    data = np.frombuffer(bytearray().join((encode(text), b"\n\n")), np.uint8)
-    room = int(np.count_nonzero(data == NEWLINE))
+    data = np.frombuffer(bytearray().join((encode(text), b"\n\n", bytes(GROUP))), np.uint8)
+    room = count_lines(data)
     cells, heads, numbers, bounds, comments, places, extra_spans = buffers = _Buffers.of_size(room)
-    fault, line, words, sentences, extras = _scan(data, _stops(data), buffers)
+    fault, line, words, sentences, extras = _scan(data, buffers)
     if fault or b"global.columns" in paste(Strings(data, comments[:sentences])).data.tobytes():
         _refuse_other_columns(text, name, first_line)
     if fault:
@@ -111,59 +110,49 @@ def _describe(fault: int, line: str, n_words: int) -> str:
     return "no word follows this line"
 
 
-def _stops(data: Bytes) -> Ints:
-    """A bit for each byte that may end a cell, so that the scan can leap from one to the next."""
-    bits = np.zeros(len(data) // 64 * 8 + 8, np.uint8)
-    bits[: (len(data) + 7) // 8] = np.packbits(data <= NEWLINE, bitorder="little")
-    return bits.view("<i8")
-
-
-@intrinsic
-def _lowest_bit(_: Any, bits: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], context.get_constant(types.boolean, True))
-
-    return types.int64(types.int64), generate
+@helper
+def _stops(data: Bytes, group: int) -> int:
+    """A bit for each byte that ends a cell, so that the scan can leap from one to the next."""
+    return places_of(data, group, TAB) | places_of(data, group, NEWLINE)
 
 
 @helper
 def _number(data: Bytes, at: int) -> tuple[int, int]:
     """The decimal number at `at`, or -1, and where it ends."""
     start, value = at, 0
-    while ZERO <= data[at] < ZERO + 10 and at < start + 9:
-        value = value * 10 + data[at] - ZERO
+    while ZERO <= data[np.uint64(at)] < ZERO + 10 and at < start + 9:
+        value = value * 10 + data[np.uint64(at)] - ZERO
         at += 1
     padded = data[start] == ZERO and at > start + 1
     return -1 if at == start or padded else value, at
 
 
 @kernel
-def _scan(data: Bytes, stops: Ints, buffers: _Buffers) -> tuple[int, int, int, int, int]:
+def _scan(data: Bytes, buffers: _Buffers) -> tuple[int, int, int, int, int]:
     """Returns a fault, its line, and the counts of words, sentences and extras.
 
-    The data ends with a blank line.
+    The data ends with a blank line, and then GROUP spare bytes.
     """
     cells, heads, numbers, bounds, comments, places, extra_spans = buffers
     at = words = sentences = extras = covered = range_line = last_line = fault = 0
     bounds[0] = comments[0, 0] = comments[0, 1] = 0
     line, is_open = -1, False
-    group, bits = 0, stops[0]  # 64 bytes, and their stops that lie ahead
-    while at < len(data) and not fault:
+    group, bits = 0, _stops(data, 0)  # where it starts, and its stops that lie ahead
+    while at < len(data) - GROUP and not fault:
         line += 1
         start = visible = at
         tabs, has_empty = 0, False
         while True:
             while not bits:
-                group += 1
-                bits = stops[group]
-            end, bits = 64 * group + _lowest_bit(bits), bits & (bits - 1)
-            if data[end] < TAB:
-                continue
+                group += GROUP
+                bits = _stops(data, group)
+            end, bits = group + lowest_bit(bits), bits & (bits - 1)
             if tabs < COLUMNS:
                 has_empty |= at == end
-                cells[tabs, words, 0], cells[tabs, words, 1] = at, end
+                cell = cells[np.uint64(tabs), np.uint64(words)]
+                cell[0], cell[1] = at, end
             at = end + 1
-            if data[end] == NEWLINE:
+            if data[np.uint64(end)] == NEWLINE:
                 break
             tabs += 1
         while data[visible] == SPACE or data[visible] == TAB:

@@ -97,8 +97,10 @@ def _count_lines(text: str | bytes) -> int:
     """Several times as fast as `text.count`."""
     import numpy as np  # late, since --help imports this module
 
-    data = np.frombuffer(text.encode(errors="replace") if isinstance(text, str) else text, np.uint8)
-    return int(np.count_nonzero(data == ord("\n")))
+    from udlite.text.scanning import count_lines
+
+    data = text.encode(errors="replace") if isinstance(text, str) else text
+    return count_lines(np.frombuffer(data, np.uint8))
 
 
 def file_chunks(path: PathLike, advance: Callable[[int], object] | None) -> Iterator[bytes | None]:
