@@ -26,7 +26,13 @@ class Draft(Cells):
         super().__init__(table)
         self._originals: Values = {}
         self._changed: Set[str] = frozenset()  # columns
-        self.children  # noqa: B018 (made from the table, so before any head changes)
+        self._new_children: dict[int, list[int]] = {}
+
+    def children(self, row: int) -> list[int]:
+        return self._new_children[row] if row in self._new_children else super().children(row)
+
+    def _children_to_change(self, row: int) -> list[int]:
+        return self._new_children.setdefault(row, self.children(row))
 
     def resolve(self, seen: Word, changes: Sequence[Change]) -> Values:
         """The cells that really change, for changes made on seeing a word."""
@@ -53,18 +59,18 @@ class Draft(Cells):
             if column == "head":
                 before_first = row - self.ids[row]
                 if old[row, column]:
-                    self.children[before_first + old[row, column]].remove(row)
+                    self._children_to_change(before_first + old[row, column]).remove(row)
                 if value:
-                    insort(self.children[before_first + value], row)
+                    insort(self._children_to_change(before_first + value), row)
             getattr(self, column)[row] = value
         return old
 
     def as_table(self, columns: Set[str], sentence: int | None = None) -> Table:
-        """The table or one sentence, with these columns as they now stand."""
-        table, rows = self.table, slice(None)
-        if sentence is not None:
-            table = table.select(np.array([sentence]))
-            rows = slice(*self.bounds[sentence : sentence + 2])
+        """The table as it now stands, or one sentence, with at least these columns up to date."""
+        if sentence is None:
+            return self._with_changes({})
+        table = self.table.select(np.array([sentence]))
+        rows = slice(*self.bounds[sentence : sentence + 2])
         current: dict[str, Any] = {}
         for column in self._changed & columns:
             cells = getattr(self, column)[rows]
@@ -106,6 +112,9 @@ class Draft(Cells):
 
     def finish(self, refused: Mapping[int, str]) -> Table:
         """The table with all changes, except in the refused sentences."""
+        return clear_stale(self.table, self._with_changes(refused))
+
+    def _with_changes(self, refused: Mapping[int, str]) -> Table:
         table, rows = self.table, {column: list[int]() for column in COLUMNS}
         for (row, column), original in self._originals.items():
             if self.sentence_of[row] not in refused and self.get(row, column) != original:
@@ -119,7 +128,7 @@ class Draft(Cells):
             for column, values in cells.items()
             if values
         }
-        return clear_stale(table, table._replace(head=head, **columns))
+        return table._replace(head=head, **columns)
 
 
 def _cell(column: str, value: Any, n_words: int) -> Any:

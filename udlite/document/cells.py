@@ -94,13 +94,16 @@ class Cells:
         confidence = self.table.confidence
         return [None] * self.table.n_words if confidence is None else confidence.tolist()
 
+    def children(self, row: int) -> list[int]:
+        rows, bounds = self._families
+        return rows[bounds[row] : bounds[row + 1]]
+
     @cached_property
-    def children(self) -> list[list[int]]:
-        children: list[list[int]] = [[] for _ in range(self.table.n_words)]
-        for row, parent in enumerate(self.table.parents().tolist()):
-            if parent >= 0:
-                children[parent].append(row)
-        return children
+    def _families(self) -> tuple[list[int], list[int]]:
+        """The rows in order of their parents. A list for each would busy the garbage collector."""
+        parents = self.table.parents()
+        counts = np.bincount(parents + 1, minlength=len(parents) + 1)
+        return parents.argsort(kind="stable").tolist(), counts.cumsum().tolist()
 
     @cached_property
     def starts(self) -> list[int]:

@@ -82,14 +82,14 @@ class Word:
 
     @property
     def children(self) -> list["Word"]:
-        return [Word(self._cells, row) for row in self._cells.children[self._row]]
+        return [Word(self._cells, row) for row in self._cells.children(self._row)]
 
     @property
     def subtree(self) -> list["Word"]:
         """The word and all that depends on it, in sentence order."""
         rows = [self._row]
         for row in rows:  # given CoNLL-U may hold a cycle
-            rows += (child for child in self._cells.children[row] if child != self._row)
+            rows += (child for child in self._cells.children(row) if child != self._row)
         return [Word(self._cells, row) for row in sorted(rows)]
 
     @property
