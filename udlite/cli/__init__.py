@@ -38,6 +38,7 @@ SIGNALLED = 128  # shells report a signal as this plus its number
 SIGPIPE = 13  # Windows has no name for it
 
 logger = logging.getLogger("udlite")
+bytes(1 << 23)  # once glibc has freed this much at once, it keeps each batch's memory for reuse
 
 
 class _Parser(argparse.ArgumentParser):
@@ -49,7 +50,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # all output is UTF-8, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     atexit.register(gc.freeze)  # a last search of all numba's objects would only delay the exit
-    bytes(1 << 23)  # once glibc has freed this much at once, it keeps each batch's memory for reuse
     handler = MessageHandler()
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
