@@ -41,7 +41,7 @@ class Protocol(HttpToolsProtocol):
         self._timer.cancel()
         super().connection_lost(exc)
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         self._held += len(data)
         super().data_received(data)
         while self._plain_head:  # the parser skipped that request's body, so start it again
