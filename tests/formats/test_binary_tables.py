@@ -102,6 +102,26 @@ def test_the_rows_are_those_of_tsv(cli, monkeypatch, format, command):
     assert Path(f"a.{format}").read_bytes() == Path(f"b.{format}").read_bytes()
 
 
+def test_a_formula_without_a_value_is_not_taken_for_an_empty_text():
+    book = openpyxl.Workbook()
+    for row in ["text", "n"], ["Tea", "=1+1"], [0], [None, 1], ['=A2&" is hot."']:
+        book.active.append(row)
+    book.save(file := io.BytesIO())
+    with pytest.raises(udlite.InputError, match="row 5: the text is a formula with no value"):
+        read(io.BytesIO(file.getvalue()), "xlsx")
+
+
+def test_a_formula_gives_its_saved_value(caplog):
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["text", 0, None, None, "=B1", "=B2"])
+        sheet.write_blank(2, 0, None, book.add_format({"bold": True}))
+        sheet.write_formula(3, 0, '="Tea"', value="Tea")
+    assert [text for _, text, _ in read(io.BytesIO(file.getvalue()), "xlsx")] == "0 Tea 0 0".split()
+    [message] = caplog.messages
+    assert "row 5: the text is a formula with the value 0" in message
+
+
 def test_a_workbook_holds_no_formula(cli):
     words = ["=1+1", "{=A1}", "007", "http://a.example", "<r><t>x</t></r>", "#N/A"]
     cli("convert", "--from", "vertical", "-o", "a.xlsx", stdin="\n".join(words))

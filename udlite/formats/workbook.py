@@ -10,13 +10,14 @@ import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from functools import partial
 from itertools import tee
 from typing import Any, BinaryIO
 
 from udlite.document.batch import Batch, Passage
 from udlite.errors import InputError, LimitError, UdliteError
 from udlite.formats import Item
-from udlite.formats.delimited import Row, table_records
+from udlite.formats.delimited import table_records
 from udlite.formats.header import Header, find_header
 from udlite.formats.records import as_text, passages
 from udlite.formats.source import Line, Source, random_access
@@ -28,6 +29,8 @@ _EXTRA = '"udlite[xlsx]"'
 _ESCAPE = re.compile(r"_x(00[0-9A-F]{2}|FFF[EF])_")  # as `_x000D_` stands for a carriage return
 _CREATED = datetime.datetime(1980, 1, 1)  # so that the same rows give the same bytes
 
+_Row = tuple[int, Sequence[Any]]  # its number, and openpyxl's cells
+
 
 def read(source: Source) -> Iterator[Passage | None]:
     openpyxl = import_optional("openpyxl", "xlsx", _EXTRA)
@@ -36,10 +39,12 @@ def read(source: Source) -> Iterator[Passage | None]:
     with random_access(source) as file:
         try:
             _check_size(source, file)
-            with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
-                for header, rows in _tables(source, book)[:1]:
-                    width = len(header.cells)
-                    fitted = ((number, cells[:width]) for number, cells in rows)
+            load = partial(openpyxl.load_workbook, file, read_only=True)
+            with closing(load(data_only=True)) as book:
+                for title, (header, rows) in [*_tables(source, book).items()][:1]:
+                    width, column = len(header.cells), header.chosen.text
+                    rows = _calculated(source, rows, column, _formulas(load, title, column))
+                    fitted = ((number, _texts(cells[:width])) for number, cells in rows)
                     # A sheet's rows end at their last filled cell, so short ones raise no doubt.
                     records = table_records(source, fitted, header, lambda *_: None)
                     yield from passages(source, records)
@@ -59,7 +64,7 @@ def _check_size(source: Source, file: BinaryIO) -> None:
             )
 
 
-def _tables(source: Source, book: Any) -> list[tuple[Header, Iterator[Row]]]:
+def _tables(source: Source, book: Any) -> dict[str, tuple[Header, Iterator[_Row]]]:
     """Each visible sheet that has the text column: its header, and the rows below that."""
     tables, faults = {}, []
     for sheet in book.worksheets:
@@ -76,19 +81,45 @@ def _tables(source: Source, book: Any) -> list[tuple[Header, Iterator[Row]]]:
         logging.getLogger("udlite").warning(
             "%s: only the sheet %r is read, though %r has texts too", source.name, *[*tables][:2]
         )
-    return list(tables.values())
+    return tables
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
+def _rows(sheet: Any) -> Iterator[_Row]:
     sheet.reset_dimensions()  # many programs record them wrongly
-    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        cells = (_ESCAPE.sub(lambda code: chr(int(code[1], 16)), as_text(v)) for v in values)
-        yield number, list(cells)
+    return enumerate(sheet.iter_rows(), 1)
 
 
-def _as_line(row: Row) -> Line:
+def _texts(cells: Sequence[Any]) -> list[str]:
+    return [_ESCAPE.sub(lambda code: chr(int(code[1], 16)), as_text(c.value)) for c in cells]
+
+
+def _formulas(load: Callable[[], Any], title: str, column: int) -> Iterator[tuple[int, bool]]:
+    """Whether each row has one in the column. openpyxl needs a second reading to tell."""
+    with closing(load()) as book:
+        for number, cells in _rows(book[title]):
+            yield number, column < len(cells) and cells[column].data_type == "f"
+
+
+def _calculated(
+    source: Source, rows: Iterator[_Row], column: int, formulas: Iterator[tuple[int, bool]]
+) -> Iterator[_Row]:
+    """Libraries that write a formula do not calculate it. They save no value, or 0."""
+    advice, has_warned = "recalculate and save the workbook in a spreadsheet program", False
+    for number, cells in rows:
+        for cell in cells[column : column + 1]:
+            is_doubtful = cell.data_type == "n" and not cell.value and hasattr(cell, "row")
+            if is_doubtful and next(is_formula for n, is_formula in formulas if n == number):
+                if cell.value is None:
+                    raise source.error(number, f"the text is a formula with no value; {advice}")
+                if not has_warned:
+                    source.warn(number, f"the text is a formula with the value 0; {advice}")
+                    has_warned = True
+        yield number, cells
+
+
+def _as_line(row: _Row) -> Line:
     """As CSV, so that one set of rules tells a header from the titles above it."""
-    csv.writer(line := io.StringIO()).writerow(row[1])
+    csv.writer(line := io.StringIO()).writerow(_texts(row[1]))
     return row[0], line.getvalue()
 
 
