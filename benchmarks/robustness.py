@@ -25,6 +25,9 @@ def plain(text: str) -> str:
 
 
 def wrapped(text: str) -> str:
+    """At 40 characters: at spaces or, if the text has hardly any, anywhere."""
+    if text.count(" ") < len(text) / 20:
+        return re.sub(r".{40}(?=.)", "\\g<0>\n", text)
     wrapper = textwrap.TextWrapper(40, break_long_words=False, break_on_hyphens=False)
     return "\n\n".join(map(wrapper.fill, text.split("\n\n")))
 

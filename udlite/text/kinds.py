@@ -17,6 +17,8 @@ CHARACTER = record(
 # Kinds. Those up to INVISIBLE make up the gaps between tokens; those from LOWER on are letters.
 BREAK, SPACE, INVISIBLE, PUNCTUATION, SYMBOL, DIGIT, MARK, LOWER, UPPER, LETTER = range(10)
 
+HAN = 1  # among the scripts
+
 # Glue flags, which hold grapheme clusters together. Flags' letters come in PAIRS.
 JOINS_PREVIOUS, JOINS_NEXT, PAIRS = 1, 2, 4
 

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from udlite.kernels.arrays import Array, Bytes, Codes, Ints, as_int, bounds_of
+from udlite.kernels.arrays import Array, Bools, Bytes, Codes, Ints, as_int, bounds_of
 from udlite.kernels.jit import helper
 from udlite.kernels.pinned import pinned
 from udlite.text.kinds import CHARACTER, INVISIBLE, SPACE
 
 _MAYBE_MARKS = re.compile(r"[^\w\x00-\xff]{64,}")
+# Where the ranges of Chinese and Japanese characters start and stop.
+_UNSPACED = np.array([0x3000, 0x3100, 0x3400, 0xA000, 0xF900, 0xFB00, 0xFF00, 0xFFA0])
 
 
 class Unicode(NamedTuple):
@@ -44,6 +46,10 @@ def is_invisible(character: str) -> bool:
 
 def is_space(character: str) -> bool:
     return _kind(character) <= SPACE
+
+
+def is_unspaced(codes: Array) -> Bools:
+    return _UNSPACED.searchsorted(codes, "right") % 2 == 1
 
 
 def _kind(character: str) -> int:

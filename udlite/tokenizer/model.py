@@ -6,12 +6,14 @@ from functools import cached_property
 
 from udlite.kernels.arrays import Array, Bools
 from udlite.kernels.pinned import pinned
+from udlite.text.kinds import HAN
 from udlite.text.unicode import UNICODE
 from udlite.tokenizer.listing import ABBREVIATION, APART, WHOLE, listing_of
 from udlite.tokenizer.multiword import Splitter
 from udlite.tokenizer.network import Network, label_pieces
 from udlite.tokenizer.pieces import Pieces
 from udlite.tokenizer.rules import Conventions
+from udlite.tokenizer.wraps import close_wraps
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Tokenizer:
 
     def label(self, pieces: Pieces, lines: bool = False) -> Array:
         """A `LABEL` for each piece. With `lines`, sentences end only where paragraphs do."""
+        if self.cuts[HAN]:
+            close_wraps(pieces)
         return label_pieces(*self._parts, pieces, UNICODE, lines)
 
     def with_abbreviations(self, forms: Iterable[str]) -> "Tokenizer":

@@ -121,7 +121,8 @@ def _segment(work: Workspace, pieces: Pieces, labels: Array) -> _Raw:
             is_spaced = following > own.end
             is_unusual = is_spaced and (following > own.end + 1 or data[own.end] != _BLANK)
             text[at] = NEWLINE if labels[piece].ends == SENTENCE else _BLANK
-            at += own.gap >= SPACE or labels[piece].ends == SENTENCE
+            shows_gap = own.gap >= SPACE or (is_spaced and labels[piece].ends != INSIDE)
+            at += shows_gap or labels[piece].ends == SENTENCE
             if labels[piece].ends == INSIDE:
                 has_gaps |= is_unusual
                 continue

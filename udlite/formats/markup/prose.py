@@ -9,8 +9,8 @@ from udlite.document.batch import Opens, Passage
 from udlite.document.markup import PAGE, SPEAKER, Cues, Markup
 from udlite.document.metadata import clean_metadata, write_comments
 from udlite.formats.source import Source
-from udlite.kernels.arrays import Array, Bools, Codes, Ints, bounds_of
-from udlite.text.unicode import code_points, to_text
+from udlite.kernels.arrays import Bools, Codes, Ints, bounds_of
+from udlite.text.unicode import code_points, is_unspaced, to_text
 
 # Gaps. Of those that touch, the last in this order wins. UNSEEN guides only the layout. WRAP ends
 # a line in the file or in print. GLUE joins the parts of a broken word.
@@ -20,8 +20,6 @@ _WIDTHS, _SPELLINGS = np.array([0, 0, 1, 1, 1, 0, 2]), code_points("      \n")  
 _STRENGTHS = np.zeros(0x10001, np.int8)  # by code point, up to the first that is past all gaps
 for _strength, _gap in enumerate(_GAPS, 1):
     _STRENGTHS[code_points(_gap + _ALIKE.get(_gap, ""))] = _strength
-# Where the ranges of Chinese and Japanese characters start and stop.
-_UNSPACED = np.array([0x3000, 0x3100, 0x3400, 0xA000, 0xF900, 0xFB00, 0xFF00, 0xFFA0])
 _HYPHENS, _BREAK_MARKS = "-\u2010", "\xad¬⸗"
 
 Notes = dict[str, str | None]
@@ -146,11 +144,11 @@ class Prose:
 
     def _needless_wraps(self, codes: Codes, is_gap: Bools, wraps: Ints) -> Ints:
         """Chinese and Japanese lines may end anywhere, and have no space in that place."""
-        wraps = wraps[_is_unspaced(np.where(wraps, codes[wraps - 1], ord(self._before)))]
+        wraps = wraps[is_unspaced(np.where(wraps, codes[wraps - 1], ord(self._before)))]
         if not len(wraps):
             return wraps
         letters = np.append((~is_gap).nonzero()[0], len(codes) - 1)
-        return wraps[_is_unspaced(codes[letters[letters.searchsorted(wraps)]])]
+        return wraps[is_unspaced(codes[letters[letters.searchsorted(wraps)]])]
 
     def _characters(self) -> tuple[Codes, Ints, Ints, Ints]:
         """With where each starts and ends in the file, and where the notes change."""
@@ -164,10 +162,6 @@ class Prose:
         own = np.maximum.accumulate(own).clip(self._reached)
         self._reached = own.max(initial=self._reached)
         return code_points("".join(self._texts)), own, own_ends, bounds[list(self._notes)]
-
-
-def _is_unspaced(codes: Array) -> Bools:
-    return _UNSPACED.searchsorted(codes, "right") % 2 == 1
 
 
 @lru_cache(64)
