@@ -279,7 +279,8 @@ def test_the_log_holds_no_request_text_and_ctrl_c_ends_quietly():
         client.get("/secret")
         client.post("/process", content=b"--b0\r\nsecret header: 1\r\n", headers=MULTIPART)
         with socket.create_connection(("127.0.0.1", server.port)) as connection:
-            connection.sendall(b"POST /process HTTP/1.1\r\nContent-Length: 99\r\n\r\ndata=secret")
+            connection.sendall(b"POST /process HTTP/1.1\r\nHost: localhost\r\n")
+            connection.sendall(b"Content-Length: 99\r\n\r\ndata=secret")
         client.get("/models")
     assert server.log.partition("listening")[2].count("\n") == 1
     assert server.status == 130

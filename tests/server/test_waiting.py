@@ -78,7 +78,7 @@ def run_on_a_socket(nlp, scenario):
     asyncio.run(run())
 
 
-@pytest.mark.parametrize("start", [b"", b"GET /models HTTP/1.1\r\n\r\n"])
+@pytest.mark.parametrize("start", [b"", b"GET /models HTTP/1.1\r\nHost: localhost\r\n\r\n"])
 @pytest.mark.parametrize("rest", [b"", b"\r\n", b"GET /models HTTP/1.1\r\nHost"])
 def test_headers_that_never_end_lose_their_connection(nlp, monkeypatch, start, rest):
     async def scenario(send, _):
@@ -107,7 +107,8 @@ def test_work_stops_or_never_starts_when_its_client_has_gone(nlp, monkeypatch):
     async def scenario(send, state):
         def request(name):
             body = f"name={name}&data={'a' * (intake.SMALL // 2)}&parser=beam_search=64"
-            head = f"POST /process HTTP/1.1\r\nContent-Type: {FORM['Content-Type']}\r\n"
+            head = "POST /process HTTP/1.1\r\nHost: localhost\r\n"
+            head += f"Content-Type: {FORM['Content-Type']}\r\n"
             return send(f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode())
 
         _, running = await request("running")
