@@ -107,7 +107,8 @@ def _calculated(
     advice, has_warned = "recalculate and save the workbook in a spreadsheet program", False
     for number, cells in rows:
         for cell in cells[column : column + 1]:
-            is_doubtful = cell.data_type == "n" and not cell.value and hasattr(cell, "row")
+            # Only a cell that is in the file has a row, so most empty texts cost no second reading.
+            is_doubtful = hasattr(cell, "row") and cell.data_type == "n" and not cell.value
             if is_doubtful and next(is_formula for n, is_formula in formulas if n == number):
                 if cell.value is None:
                     raise source.error(number, f"the text is a formula with no value; {advice}")

@@ -17,7 +17,9 @@ CHARACTER = record(
 # Kinds. Those up to INVISIBLE make up the gaps between tokens; those from LOWER on are letters.
 BREAK, SPACE, INVISIBLE, PUNCTUATION, SYMBOL, DIGIT, MARK, LOWER, UPPER, LETTER = range(10)
 
-HAN = 1  # among the scripts
+# Scripts that may be written without spaces. All others count as script 0.
+SCRIPTS = ("Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan")
+HAN, KATAKANA = (SCRIPTS.index(name) + 1 for name in ("Han", "Katakana"))
 
 # Glue flags, which hold grapheme clusters together. Flags' letters come in PAIRS.
 JOINS_PREVIOUS, JOINS_NEXT, PAIRS = 1, 2, 4

@@ -40,8 +40,6 @@ ROLES = {  # the first match decides
     kinds.EMPHASIS: r"[*_]",
     kinds.PICTURE: r"[\p{Extended_Pictographic}\p{GCB=RI}]",
 }
-# Scripts that may be written without spaces. All others count as script 0.
-SCRIPTS = ("Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan")
 
 
 def main() -> None:
@@ -57,9 +55,9 @@ def main() -> None:
             table[field][matching(pattern)] = value
     for flag, pattern in GLUE.items():
         table["glue"][matching(pattern)] |= flag
-    for number, script in enumerate(SCRIPTS, 1):
+    for number, script in enumerate(kinds.SCRIPTS, 1):
         table["script"][matching(rf"[\p{{{script}}}&&\p{{L}}]")] = number
-    table["script"][matching(r"[\u30fc]")] = SCRIPTS.index("Katakana") + 1  # the length mark
+    table["script"][matching(r"[\u30fc]")] = kinds.KATAKANA  # the length mark
     for code, character in enumerate(everything):
         title = character.title()
         table["to_lower"][code] = ord(character.lower()[0]) - code
